@@ -1,0 +1,24 @@
+# The settings that every target of this project shares. None of them reaches a host project.
+function(gaussline_target target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+  # Contraction would let a loop's vector body and its scalar tail round differently, and the output
+  # would then depend on where a block ends.
+  target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
+                         -Wall -Wextra -Wshadow $<$<BOOL:${GAUSSLINE_WARNINGS_AS_ERRORS}>:-Werror>)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endfunction()
+
+# A GoogleTest program: gaussline_test(name SOURCES ... LIBRARIES ...).
+function(gaussline_test target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${target} ${arg_SOURCES})
+  gaussline_target(${target})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${target} PRIVATE GTest::gtest_main GTest::gmock ${arg_LIBRARIES})
+  # Optimising assertions takes longer than running them, and so does parsing GoogleTest once a file.
+  target_compile_options(${target} PRIVATE -O1)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST)
+endfunction()

@@ -1,0 +1,6 @@
+// Every stage of the core library.
+#pragma once
+
+#include "gaussline/gaussianizer.hpp"
+#include "gaussline/separator.hpp"
+#include "gaussline/whitener.hpp"

@@ -1,0 +1,117 @@
+// Blind separation of an instantaneous mixture in one causal pass: y = B (x - mean), where B minimises the
+// outputs' mutual information, sum H(y_i) - log |det B|.
+//
+// A search (whitening, then rotation) finds the basin. A tracker then takes a Newton step every 256
+// frames, steered by the Parzen score of each output, so there is no learning rate and no word on the
+// sources' shapes.
+//
+// Cost: O(channels^2) a frame, times 1 + revisits.
+//
+// Departure from Erdogmus, Rao and Principe 2004: the outputs are Gaussianized after the rotation, since
+// the minimum of the paper's own cost is not the separating rotation. docs/methods.md has the details.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "gaussline/frames.hpp"
+#include "gaussline/stage.hpp"
+
+namespace gaussline {
+
+inline constexpr std::size_t kMaxSeparatorChannels = 512;
+inline constexpr std::size_t kMaxRevisits = 1024;
+
+enum class Model {
+  /// Outputs keep the input's units: each is as large as its source is across the channels.
+  kLinear,
+  /// Gaussianizes the channels first, which roughly undoes bent sensors. Outputs have unit variance.
+  kHomomorphic,
+};
+
+struct SeparatorConfig {
+  std::size_t channels = 2;
+  double rate_hz = 48'000;
+  Model model = Model::kLinear;
+  /// The number of outputs, taken from the strongest principal components. 0 gives one a channel.
+  std::size_t components = 0;
+  /// Recent frames kept for searching and revisiting. 0 chooses from the rate and the channels.
+  std::size_t window_frames = 0;
+  /// Old frames learned from again for each new one. Unset chooses from the rate: none for sound.
+  std::optional<std::size_t> revisits = std::nullopt;
+  /// Learning ignores what is slower than this; the outputs keep it. Unset is 1 Hz, or rate / 250 if less.
+  std::optional<double> learning_highpass_hz = std::nullopt;
+};
+
+struct OutputStatus {
+  /// False for a spare output, which is all zeros because the input holds fewer sources than that.
+  bool active = false;
+  /// False if it cannot be told from another output, or still shares much with one.
+  bool separated = false;
+  /// Its part of the power at the input, from 0 to 1.
+  double power_share = 0;
+  double skew = 0;
+  /// 0 for a Gaussian.
+  double excess_kurtosis = 0;
+  /// The largest share of its power that a filtered copy of one other output explains.
+  double dependence = 0;
+};
+
+struct SeparatorStatus {
+  StreamCounts counts;
+  bool frozen = false;
+  /// The matrix has settled, and a fresh search finds nothing better.
+  bool locked = false;
+  /// Locked, and every active output is separated.
+  bool separated = false;
+  /// The number of active outputs.
+  std::size_t rank = 0;
+  /// The mean over the active outputs: near 0 when they are independent, at most 1.
+  double dependence = 0;
+  /// Times that the mixture changed so much that a search replaced a locked matrix.
+  std::uint64_t relocks = 0;
+  std::vector<OutputStatus> outputs;
+};
+
+/// A stage: see stage.hpp. A missing sample is read as its channel's mean.
+class Separator {
+ public:
+  explicit Separator(const SeparatorConfig& config);
+  Separator(Separator&& other) noexcept;
+  Separator& operator=(Separator&& other) noexcept;
+  ~Separator();
+
+  /// `out` has `output_channels()` channels.
+  bool process(InputView in, OutputView out) noexcept;
+  void reset() noexcept;
+  void freeze(bool frozen = true) noexcept;
+  [[nodiscard]] const SeparatorStatus& status() noexcept;
+  [[nodiscard]] std::vector<std::byte> save() const;
+  [[nodiscard]] static Separator load(std::span<const std::byte> state);
+  /// The settings in force, with every automatic choice filled in.
+  [[nodiscard]] const SeparatorConfig& config() const noexcept;
+
+  /// Makes `process` give the input channels less these outputs, offsets kept. An empty list gives the
+  /// input back. Nothing is removed until the first lock or a freeze. It allocates only to throw
+  /// std::invalid_argument, for an index out of range or a model other than kLinear.
+  void remove(std::span<const std::size_t> outputs);
+  /// Makes `process` give the sources again.
+  void stop_removing() noexcept;
+  [[nodiscard]] std::size_t output_channels() const noexcept;
+
+  /// B, components x channels, row after row. In the homomorphic model it acts on the Gaussianized channels.
+  [[nodiscard]] std::vector<double> unmixing() const;
+  /// A, channels x components, row after row: x - mean = A y.
+  [[nodiscard]] std::vector<double> mixing() const;
+  [[nodiscard]] std::vector<double> mean() const;
+
+ private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace gaussline

@@ -1,0 +1,66 @@
+// Gives a stream zero mean and identity covariance: y = W (x - mean), over a sliding window.
+//
+// With D the channels' standard deviations and V L V' their correlation matrix, W is V L^-1/2 V' D^-1 or
+// L^-1/2 V' D^-1. Working on correlations makes the output the same in any units. Each new W is faded in.
+//
+// Cost: O(channels^2) a frame, and an eigendecomposition every sixteenth of the window.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "gaussline/frames.hpp"
+#include "gaussline/stage.hpp"
+
+namespace gaussline {
+
+enum class WhiteningForm {
+  /// Each output stays as close as it can to its own input channel.
+  kSymmetric,
+  /// Principal components, strongest first at the start. They then keep their places and signs.
+  kPrincipal,
+};
+
+struct WhitenerConfig {
+  std::size_t channels = 1;
+  /// 0 chooses 16384, or 128 a channel if that is more.
+  std::size_t window_frames = 0;
+  WhiteningForm form = WhiteningForm::kSymmetric;
+};
+
+struct WhitenerStatus {
+  StreamCounts counts;
+  bool frozen = false;
+  /// The number of directions in which the input varies. The others are dropped, not amplified.
+  std::size_t rank = 0;
+};
+
+/// A stage: see stage.hpp. A missing sample is read as its channel's mean.
+class Whitener {
+ public:
+  explicit Whitener(const WhitenerConfig& config);
+  Whitener(Whitener&& other) noexcept;
+  Whitener& operator=(Whitener&& other) noexcept;
+  ~Whitener();
+
+  bool process(InputView in, OutputView out) noexcept;
+  void reset() noexcept;
+  void freeze(bool frozen = true) noexcept;
+  [[nodiscard]] const WhitenerStatus& status() noexcept;
+  [[nodiscard]] std::vector<std::byte> save() const;
+  [[nodiscard]] static Whitener load(std::span<const std::byte> state);
+  /// The settings in force, with every automatic choice filled in.
+  [[nodiscard]] const WhitenerConfig& config() const noexcept;
+
+  /// W, a row an output.
+  [[nodiscard]] std::vector<double> matrix() const;
+  [[nodiscard]] std::vector<double> mean() const;
+
+ private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace gaussline
