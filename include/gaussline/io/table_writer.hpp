@@ -1,0 +1,40 @@
+// A CSV file of named result columns.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "gaussline/io/description.hpp"
+
+namespace gaussline::io {
+
+/// Numbers get the fewest digits that read back the same. Text is quoted as needed, and never left for a
+/// spreadsheet to take as a formula. As with Writer, the file appears at `commit`.
+class TableWriter {
+ public:
+  using Cell = std::variant<float, double, std::string_view>;
+
+  /// With no names there is no header. If `source` has a time column or a rate, each row stands for a frame
+  /// of it and starts with that frame's time.
+  TableWriter(const std::string& path, const std::vector<std::string>& names, const Description& source = {});
+  TableWriter(const TableWriter&) = delete;
+  TableWriter& operator=(const TableWriter&) = delete;
+  ~TableWriter();
+
+  /// `frame` is the row's place in the block that `extras` came with.
+  void write_row(std::span<const Cell> cells, const Extras& extras = {}, std::size_t frame = 0);
+  /// Hands the rows so far to whoever reads the other end of a pipe.
+  void flush();
+  void commit();
+
+ private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace gaussline::io
