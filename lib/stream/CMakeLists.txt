@@ -2,7 +2,9 @@
 find_path(LIQUID_INCLUDE_DIR liquid/liquid.h REQUIRED)
 find_library(LIQUID_LIBRARY liquid REQUIRED)
 
-add_library(gaussline_stream filter.cpp resampler.cpp sinc_bank.cpp)
+add_library(gaussline_stream
+  filter.cpp resampler.cpp sinc_bank.cpp
+  levels.cpp mixer.cpp scene.cpp separation_score.cpp)
 add_library(gaussline::stream ALIAS gaussline_stream)
 gaussline_target(gaussline_stream)
 target_include_directories(gaussline_stream SYSTEM PRIVATE ${LIQUID_INCLUDE_DIR})

@@ -1,3 +1,3 @@
 gaussline_test(stream_tests
-  SOURCES filter_test.cpp resampler_test.cpp
+  SOURCES filter_test.cpp resampler_test.cpp scene_test.cpp
   LIBRARIES gaussline::stream)
