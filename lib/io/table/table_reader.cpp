@@ -1,0 +1,230 @@
+// Text tables, a row a frame.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "io/formats.hpp"
+#include "io/limits.hpp"
+#include "io/table/cell_cursor.hpp"
+#include "io/table/columns.hpp"
+#include "io/table/lines.hpp"
+#include "io/text.hpp"
+
+namespace gaussline::io {
+namespace {
+
+constexpr float kMissingCell = std::numeric_limits<float>::quiet_NaN();
+/// A read stops short here, so that long lines cannot make a block's text huge.
+constexpr std::size_t kMaxBlockTextBytes = 16 * kMebibyte;
+
+/// What is wrong with a row. Its line number is added where it is caught.
+struct RowFault : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+class TableReader final : public Reader {
+ public:
+  explicit TableReader(InputFile file) : file_(std::move(file)), lines_(file_), sample_(lines_.sample()) {
+    const Layout layout = find_layout(sample_, file_);
+    Columns columns = assign_columns(layout);
+    for (const std::string& warning : columns.warnings) warnings_.push_back(file_.message(warning));
+    description_ = std::move(columns.description);
+    description_.files = {file_.path()};
+    check_channel_count(layout);
+
+    uses_ = std::move(columns.uses);
+    names_ = layout.names;
+    delimiter_ = layout.delimiter;
+    style_ = layout.style;
+    // Between commas, a number with a decimal comma is in quotes, and so takes the slow way.
+    plain_mark_ = delimiter_ == ',' && style_.decimal_mark == ',' ? '\0' : style_.decimal_mark;
+    next_sampled_ = layout.first_data_line;
+    if (layout.header_line) header_ = sample_[*layout.header_line].text;
+    extras_.columns = uses_.size();
+  }
+
+ private:
+  void check_channel_count(const Layout& layout) const {
+    const std::size_t channels = description_.channels.size();
+    if (channels == 0) {
+      const SampledLine& line = sample_[layout.first_data_line];
+      file_.fail(fmt::format("has no column of plain numbers besides its times; line {} is {}", line.number,
+                             excerpt(line.text)));
+    }
+    if (channels > kMaxChannels) {
+      file_.fail(fmt::format("has {} columns of numbers, and the limit is {}; a row is a frame", channels,
+                             kMaxChannels));
+    }
+  }
+
+  std::optional<Line> next_line() {
+    if (next_sampled_ == sample_.size()) return lines_.next();
+    const SampledLine& line = sample_[next_sampled_++];
+    return Line{line.text, line.number, line.terminated};
+  }
+
+  [[nodiscard]] bool is_comment(std::string_view line) const {
+    if (comment_mark_size(line) == 0) return false;
+    // A label such as "#12" may start a row.
+    if (uses_.front() != ColumnUse::kText) return true;
+    const Row row = split_row(std::string(line), delimiter_);
+    return row.cells.size() <= *description_.channels.back().column || row.count(CellKind::kNumber) == 0;
+  }
+
+  [[nodiscard]] bool is_bare_delimiters(std::string_view line) const {
+    return std::ranges::all_of(line, [&](char c) { return c == delimiter_ || c == '"' || is_blank(c); });
+  }
+
+  /// Whether `line` is one to parse. It keeps count of the others where they matter.
+  bool is_row(const Line& line) {
+    if (is_bare_delimiters(line.text)) {
+      // pandas writes a frame with every sample missing like this. A spreadsheet pads its end the same way,
+      // so these count only once another row follows, and only if no time or label is absent with them.
+      const bool has_every_cell = split_row(std::string(line.text), delimiter_).cells.size() >= uses_.size();
+      if (description_.text_columns.empty() && has_every_cell) ++empty_frames_;
+      return false;
+    }
+    if (line.text == header_ && split_row(header_, delimiter_).count(CellKind::kText) > 0) {
+      if (!std::exchange(warned_of_header_, true)) {
+        warnings_.push_back(
+            file_.message(fmt::format("line {} repeats the header; the rows run on past it", line.number)));
+      }
+      return false;
+    }
+    return !is_comment(line.text);
+  }
+
+  [[noreturn]] void reject(std::string_view cell, std::size_t column, std::string_view why) const {
+    const std::string name = names_[column].empty() ? std::to_string(column + 1) : excerpt(names_[column]);
+    throw RowFault(fmt::format("{} in column {} {}", excerpt(cell), name, why));
+  }
+
+  /// For all but plain numbers. It leaves a number's plain spelling in `cell`.
+  float parse_sample(std::span<char>& cell, std::size_t column) const {
+    const std::string_view text(cell.data(), cell.size());
+    if (is_missing(text)) return kMissingCell;
+    const std::optional<std::string> plain = plain_number(text, style_);
+    if (!plain) {
+      reject(text, column,
+             number_in(text, {.certain = true})
+                 ? "could have a decimal mark or a thousands separator; save the table without separators"
+                 : "is not a number");
+    }
+    const double value = *to_double(*plain);
+    if (std::isinf(static_cast<float>(value)) && is_digit(plain->back())) {
+      reject(text, column, "is too large for a 32-bit float");
+    }
+    cell = cell.first(plain->size());
+    std::ranges::copy(*plain, cell.begin());
+    return static_cast<float>(value);
+  }
+
+  std::span<char> parse_time(std::span<char> cell, std::size_t column) const {
+    const std::string_view text(cell.data(), cell.size());
+    if (std::ranges::none_of(text, is_digit) && !is_missing(text)) reject(text, column, "is not a time");
+    const std::optional<std::string> plain = contains(text, ':') ? std::nullopt : plain_number(text, style_);
+    if (!plain) return cell;
+    std::ranges::copy(*plain, cell.begin());
+    return cell.first(plain->size());
+  }
+
+  std::span<char> parse_cell(CellCursor& cursor, std::size_t column, float*& sample) {
+    const ColumnUse use = uses_[column];
+    std::span<char> cell;
+    if (use == ColumnUse::kChannel || use == ColumnUse::kTime) {
+      float value = 0;
+      if (plain_mark_ != '\0') cell = cursor.next_number(plain_mark_, value);
+      if (use == ColumnUse::kTime) return cell.empty() ? parse_time(cursor.next(), column) : cell;
+      if (cell.empty()) {
+        cell = cursor.next();
+        value = parse_sample(cell, column);
+      }
+      *sample++ = value;
+      return cell;
+    }
+    cell = cursor.next();
+    if (use == ColumnUse::kSpacer && !cell.empty()) {
+      uses_[column] = ColumnUse::kText;
+      warnings_.push_back(file_.message(
+          fmt::format("column {} has no name and starts empty, so it is read as text", column + 1)));
+    }
+    return cell;
+  }
+
+  void parse_row(std::string_view line, float* sample) {
+    const std::size_t start = extras_.text.size();
+    extras_.text += line;
+    CellCursor cursor(std::span(extras_.text).subspan(start), delimiter_);
+    extras_.cells.resize(extras_.cells.size() + uses_.size());
+    Extras::Extent* extents = &extras_.cells[extras_.cells.size() - uses_.size()];
+    std::size_t column = 0;
+    for (; column < uses_.size() && !cursor.done(); ++column) {
+      const std::span<char> cell = parse_cell(cursor, column, sample);
+      extents[column] = {static_cast<std::uint32_t>(cell.data() - extras_.text.data()),
+                         static_cast<std::uint32_t>(cell.size())};
+    }
+    // Notes may be left off the end of a row, and empty cells added.
+    bool fits = column > *description_.channels.back().column;
+    for (; !cursor.done(); ++column) fits = cursor.next().empty() && fits;
+    if (!fits)
+      throw RowFault(fmt::format("it has {} cells, but the table has {} columns", column, uses_.size()));
+  }
+
+  /// False for a last line that was cut off.
+  bool take_row(const Line& line, float* frame) {
+    try {
+      parse_row(line.text, frame);
+      return true;
+    } catch (const RowFault& fault) {
+      const std::string what = fmt::format("line {}: {}", line.number, fault.what());
+      if (line.terminated) file_.fail(what);
+      warnings_.push_back(file_.message("is truncated; left out the unfinished " + what));
+      extras_.cells.resize(extras_.cells.size() - uses_.size());
+      return false;
+    }
+  }
+
+  std::size_t read_interleaved(float* samples, std::size_t frames) override {
+    const std::size_t channels = description_.channels.size();
+    std::size_t done = 0;
+    while (done < frames && extras_.text.size() < kMaxBlockTextBytes) {
+      if (!row_) {
+        if (done > 0 && next_sampled_ == sample_.size() && !lines_.ready()) break;
+        row_ = next_line();
+        if (!row_) break;
+        if (!is_row(*row_)) row_.reset();
+      } else if (empty_frames_ > 0) {
+        --empty_frames_;
+        std::fill_n(samples + done++ * channels, channels, kMissingCell);
+        extras_.cells.resize(extras_.cells.size() + uses_.size());
+      } else if (take_row(*std::exchange(row_, std::nullopt), samples + done * channels)) {
+        ++done;
+      }
+    }
+    return done;
+  }
+
+  InputFile file_;
+  LineReader lines_;
+  std::vector<SampledLine> sample_;
+  std::size_t next_sampled_ = 0;
+  std::vector<ColumnUse> uses_;
+  std::vector<std::string> names_;
+  std::string header_;
+  char delimiter_ = ',';
+  NumberStyle style_;
+  char plain_mark_ = '.';
+  /// The next row, which waits for the empty frames before it.
+  std::optional<Line> row_;
+  std::uint64_t empty_frames_ = 0;
+  bool warned_of_header_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> read_table(InputFile file) { return std::make_unique<TableReader>(std::move(file)); }
+
+}  // namespace gaussline::io

@@ -1,0 +1,41 @@
+#include "gaussline/io/table_writer.hpp"
+
+#include "io/formats.hpp"
+#include "io/table/csv_rows.hpp"
+
+namespace gaussline::io {
+
+struct TableWriter::Impl {
+  Impl(const std::string& path, const Description& source)
+      : rows(path, source, format_name(path, "") == "tsv" ? '\t' : ','),
+        times(source.with_channels({}).text_columns) {}
+
+  CsvRows rows;
+  std::vector<TextColumn> times;
+};
+
+TableWriter::TableWriter(const std::string& path, const std::vector<std::string>& names,
+                         const Description& source)
+    : impl_(std::make_unique<Impl>(path, source)) {
+  if (names.empty()) return;
+  impl_->rows.start_heading(kTimeHeading);
+  for (const TextColumn& time : impl_->times) impl_->rows.add(time.name);
+  for (const std::string& name : names) impl_->rows.add(name);
+  impl_->rows.end_row();
+}
+
+TableWriter::~TableWriter() = default;
+
+void TableWriter::write_row(std::span<const Cell> cells, const Extras& extras, std::size_t frame) {
+  CsvRows& rows = impl_->rows;
+  rows.start_frame();
+  for (const TextColumn& time : impl_->times) rows.add(carried_cell(extras, frame, time.column));
+  for (const Cell& cell : cells) std::visit([&](auto value) { rows.add(value); }, cell);
+  rows.end_row();
+}
+
+void TableWriter::flush() { impl_->rows.output().end_block(); }
+
+void TableWriter::commit() { impl_->rows.output().flush().commit(); }
+
+}  // namespace gaussline::io
