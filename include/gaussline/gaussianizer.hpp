@@ -3,7 +3,7 @@
 //
 // Cost: O(1) a sample, and 4 bytes a window frame plus about 8 KiB a channel.
 //
-// Departures from the paper: samples are binned on a 127-point grid, and the default estimator works on an
+// Departures from the paper: samples are binned on a 128-point grid, and the default estimator works on an
 // asinh axis and chooses its kernel size on the newest hop, held out whole. docs/methods.md says why.
 #pragma once
 
@@ -54,6 +54,8 @@ class Gaussianizer {
   [[nodiscard]] std::vector<std::byte> save() const;
   [[nodiscard]] static Gaussianizer load(std::span<const std::byte> state);
   [[nodiscard]] const GaussianizerConfig& config() const noexcept;
+  /// The counts alone, in O(1).
+  [[nodiscard]] const StreamCounts& counts() const noexcept;
 
   /// Takes Gaussian values back to the input's units through the current maps.
   bool inverse(InputView in, OutputView out) const noexcept;

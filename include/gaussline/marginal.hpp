@@ -13,30 +13,27 @@ namespace gaussline {
 
 namespace detail {
 
-inline constexpr std::size_t kPieces = 128;
+inline constexpr std::size_t kBins = 128;
 
 /// position = offset + gain * warp((x - centre) * inverse_scale), where warp is asinh or the identity.
-/// Bin b covers positions b to b + 1.
+/// Bin b covers positions b to b + 1, and the first and last bins also take all that lies beyond them.
 struct Grid {
   float centre = 0;
   float inverse_scale = 1;
   float gain = 1;
-  float offset = 0;
+  float offset = kBins / 2.0F;
   bool warped = true;
 };
 
-/// value + t * (slope + t * curve), for t from 0 to 1.
+/// value + t * (slope + t * curve), at t past the bin's left edge.
 struct alignas(16) Piece {
   float value = 0;
   float slope = 0;
   float curve = 0;
 };
 
-/// Piece j runs from the middle of bin j - 1 to the middle of bin j. Straight tails continue it.
-struct Spline {
-  std::array<Piece, kPieces> pieces{};
-  float tail_slope = 0;
-};
+/// A piece for each bin, straight in the first and last, then one of zeros for missing samples.
+using Spline = std::array<Piece, kBins + 1>;
 
 }  // namespace detail
 
@@ -52,10 +49,10 @@ struct Marginal {
 
   /// False until the channel has been seen to vary. Until then it is a point mass: `forward` gives 0,
   /// `inverse` gives the channel's value, and the density is 0.
-  [[nodiscard]] bool ready() const noexcept { return spline.tail_slope > 0; }
+  [[nodiscard]] bool ready() const noexcept { return spline.front().slope > 0; }
 
   detail::Grid grid;
-  detail::Spline spline;
+  detail::Spline spline{};
 };
 
 }  // namespace gaussline

@@ -23,7 +23,6 @@
 
 namespace gaussline {
 
-inline constexpr std::size_t kMaxSeparatorChannels = 512;
 inline constexpr std::size_t kMaxRevisits = 1024;
 
 enum class Model {

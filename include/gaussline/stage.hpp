@@ -22,6 +22,8 @@
 namespace gaussline {
 
 inline constexpr std::size_t kMaxChannels = 1024;
+/// For stages that hold a matrix: the whitener and the separator.
+inline constexpr std::size_t kMaxMatrixChannels = 512;
 inline constexpr std::size_t kMinWindowFrames = 64;
 inline constexpr std::size_t kMaxWindowFrames = std::size_t{1} << 24;
 /// The limit on channels x window_frames.

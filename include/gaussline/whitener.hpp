@@ -19,7 +19,7 @@ namespace gaussline {
 enum class WhiteningForm {
   /// Each output stays as close as it can to its own input channel.
   kSymmetric,
-  /// Principal components, strongest first at the start. They then keep their places and signs.
+  /// Principal components, strongest first. They keep their signs, and two near equals keep their places.
   kPrincipal,
 };
 

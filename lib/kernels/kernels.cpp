@@ -1,0 +1,56 @@
+// Highway compiles this file once for each instruction set.
+#include "kernels/kernels.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+// The tiles keep vectors in arrays, which those of unknown length do not allow. SSSE3 is not worth its code.
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace gaussline::HWY_NAMESPACE {
+
+#include "kernels/lanes.inc"
+
+#include "kernels/parzen.inc"
+#include "kernels/products.inc"
+#include "kernels/series.inc"
+
+const Kernels* kernel_table() {
+  static constexpr Kernels kTable{
+      .map = map,
+      .bin = bin,
+      .extent = extent,
+      .smooth = smooth,
+      .probit_of_cumulative = probit_of_cumulative,
+      .dot = dot,
+      .floats = {multiply<float>, add_dots<float>},
+      .doubles = {multiply<double>, add_dots<double>},
+      .centre = centre,
+      .deviations = deviations,
+      .lag_products = lag_products,
+      .filter = filter,
+      .power_sums = power_sums,
+      .contrast = contrast,
+  };
+  return &kTable;
+}
+
+}  // namespace gaussline::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace gaussline {
+
+HWY_EXPORT(kernel_table);
+
+const Kernels& kernels() noexcept { return *HWY_DYNAMIC_DISPATCH(kernel_table)(); }
+
+}  // namespace gaussline
+#endif

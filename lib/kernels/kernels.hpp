@@ -1,0 +1,103 @@
+// The vector loops. Each is written once, compiled for every instruction set and chosen at run time.
+//
+// Unless a kernel says otherwise, it may read and write up to kPadding elements past a count, and an
+// element's result does not depend on its place in the array. That is what makes a stage's output the same
+// for any block size.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "base/matrix.hpp"
+#include "gaussline/marginal.hpp"
+
+namespace gaussline {
+
+using detail::Grid;
+using detail::kBins;
+using detail::Piece;
+using detail::Spline;
+
+using BinValues = std::array<float, kBins>;
+
+/// Samples in each bin, then the missing ones. Neighbouring samples often share a bin, so they go to
+/// alternate halves and need not wait for each other.
+using Tally = std::array<std::array<std::int32_t, kBins + 1>, 2>;
+
+inline constexpr std::size_t kMaxKernelRadius = 64;
+inline constexpr std::size_t kPredictorOrder = 4;
+using Taps = std::array<float, kPredictorOrder + 1>;
+
+/// Of the finite samples. With none, `least` is above `most`.
+struct Extent {
+  float least;
+  float most;
+  /// The smallest non-zero difference between neighbours, or infinity.
+  float step;
+};
+
+/// Of differences from an origin. A sample that is not finite makes `sum` so too.
+struct Deviations {
+  float least;
+  float most;
+  float sum;
+};
+
+/// Sums of the search's contrast functions, even(y) = 1 / (1 + y^2 / 4) and odd(y) = y even(y).
+struct ContrastSums {
+  float odd;
+  float even;
+  float even_squared;
+  float even_times_odd;
+};
+
+template <class T>
+struct Products {
+  /// c (rows x columns) = a (rows x depth) b (depth x columns).
+  void (*multiply)(Rows<T> c, Rows<const T> a, Rows<const T> b, std::size_t rows, std::size_t depth,
+                   std::size_t columns);
+  /// c (rows x columns) += a (rows x depth) b' (columns x depth), with both zero from `depth` to the next
+  /// multiple of kPadding. If `lower`, elements above the diagonal may be skipped.
+  void (*add_dots)(Rows<T> c, Rows<const T> a, Rows<const T> b, std::size_t rows, std::size_t depth,
+                   std::size_t columns, bool lower);
+};
+
+struct Kernels {
+  /// y = spline(position(x)), writing exactly `count` samples `y_stride` apart, and tallies x's bins.
+  void (*map)(const Grid& grid, const Spline& spline, const float* x, std::size_t count, float* y,
+              std::size_t y_stride, Tally& tally);
+  void (*bin)(const Grid& grid, const float* x, std::size_t count, Tally& tally);
+  Extent (*extent)(const float* x, std::size_t count);
+  /// The Parzen estimate: density = floor + counts convolved with a Gaussian `size` bins wide. `sensitivity`
+  /// is d log density / d log size for a sample in each bin, with `own` of that bin's count left out.
+  void (*smooth)(const BinValues& counts, float size, std::size_t radius, float floor, float own,
+                 BinValues& density, BinValues& sensitivity);
+  /// probit of the density's running share at each bin's middle, with `tail` added beyond each end.
+  void (*probit_of_cumulative)(const BinValues& density, float tail, BinValues& levels);
+  /// `count` is a multiple of kPadding.
+  float (*dot)(const float* a, const float* b, std::size_t count);
+
+  Products<float> floats;
+  Products<double> doubles;
+
+  /// y = x - origin, or 0 where that is not finite. Returns how many were not.
+  std::size_t (*centre)(const float* x, float origin, float* y, std::size_t count);
+  Deviations (*deviations)(const float* x, float origin, std::size_t count);
+
+  // In the rest, `count` is a multiple of kPadding.
+
+  /// sums[k] = sum of x[t] x[t - k].
+  void (*lag_products)(const float* x, std::size_t count, Taps& sums);
+  /// y[t] = sum of taps[k] x[t + direction k].
+  void (*filter)(const Taps& taps, std::ptrdiff_t direction, const float* x, float* y, std::size_t count);
+  /// Sums of x, x^2, x^3 and x^4.
+  std::array<float, 4> (*power_sums)(const float* x, std::size_t count);
+  /// g = odd_weight odd(y) + even_weight even(y).
+  ContrastSums (*contrast)(const float* y, float odd_weight, float even_weight, float* g, std::size_t count);
+};
+
+/// The best set for this processor.
+const Kernels& kernels() noexcept;
+
+}  // namespace gaussline

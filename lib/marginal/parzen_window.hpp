@@ -1,0 +1,57 @@
+// One channel's sliding Parzen estimate. The window is a ring of eight hops, each with its own counts, so
+// the estimate depends only on what the window holds and cannot drift.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "base/archive.hpp"
+#include "base/matrix.hpp"
+#include "gaussline/gaussianizer.hpp"
+#include "kernels/kernels.hpp"
+#include "marginal/kernel_size.hpp"
+
+namespace gaussline {
+
+inline constexpr std::size_t kHopsPerWindow = 8;
+
+class ParzenWindow {
+ public:
+  ParzenWindow(std::size_t hop_frames, Estimator estimator);
+
+  void reset() noexcept;
+
+  /// Maps `count` samples through the present estimate and stores them from `head` on, within one hop.
+  /// Returns how many were missing.
+  std::size_t push(const float* in, std::size_t in_stride, float* out, std::size_t out_stride,
+                   std::size_t head, std::size_t count) noexcept;
+
+  /// Brings the estimate up to date. The newest sample is just before `head`, and `filled` have been stored.
+  /// At the end of a hop this is O(bins + hop) unless the grid has to move; within one it is O(window).
+  void refresh(std::size_t head, std::size_t filled, StreamCounts& counts) noexcept;
+
+  [[nodiscard]] const Marginal& marginal() const noexcept { return marginal_; }
+  /// In the channel's units, at the grid's centre.
+  [[nodiscard]] double kernel_size() const noexcept;
+
+  void serialize(Archive& archive);
+
+ private:
+  [[nodiscard]] Extent window_extent() const noexcept;
+  void count_faults(const Extent& hop, const BinValues& newest, StreamCounts& counts) const noexcept;
+  void move_to(const Grid& grid, std::size_t filled) noexcept;
+  void fit_map(const Extent& extent) noexcept;
+
+  std::size_t hop_frames_;
+  Estimator estimator_;
+  Matrix<float> ring_;
+  std::array<BinValues, kHopsPerWindow> hop_counts_{};
+  std::array<Extent, kHopsPerWindow> hop_extents_{};
+  BinValues window_counts_{};
+  /// The unfinished hop.
+  Tally tally_{};
+  KernelSize kernel_;
+  Marginal marginal_;
+};
+
+}  // namespace gaussline

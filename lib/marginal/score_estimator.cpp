@@ -1,0 +1,141 @@
+#include "marginal/score_estimator.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/tune.hpp"
+#include "marginal/parzen.hpp"
+
+namespace gaussline {
+namespace {
+
+constexpr float kBinsPerUnit = unit_grid().gain;
+constexpr std::size_t kLongestRefreshSamples = 4096;
+
+/// z and du/dz at the bins' middles.
+struct UnitAxis {
+  UnitAxis() noexcept {
+    for (std::size_t b = 0; b < kBins; ++b) {
+      const double value = value_at(unit_grid(), static_cast<double>(b) + 0.5);
+      z[b] = static_cast<float>(value);
+      z_squared[b] = z[b] * z[b];
+      rate[b] = static_cast<float>(1 / std::hypot(1, value));
+      ones[b] = 1;
+    }
+  }
+
+  BinValues z{};
+  BinValues z_squared{};
+  BinValues rate{};
+  BinValues ones{};
+};
+
+const UnitAxis& unit_axis() noexcept {
+  static const UnitAxis axis;
+  return axis;
+}
+
+float sum_over(const BinValues& counts, const BinValues& values) noexcept {
+  return kernels().dot(counts.data(), values.data(), kBins);
+}
+
+/// A score needs a wider kernel than a density does. A little of a far wider one tames the tails.
+BinValues smooth_density(const BinValues& counts, float samples) noexcept {
+  const float size = std::clamp(TUNE(KS, 0.45F) * kBinsPerUnit * std::pow(samples, -0.2F), 0.5F, 4.0F);
+  BinValues density;
+  BinValues wide;
+  BinValues unused;
+  parzen_density(counts, size, density, unused);
+  parzen_density(counts, 4 * size, wide, unused);
+  const float share = TUNE(WIDE, 0.02F);
+  for (std::size_t b = 0; b < kBins; ++b) density[b] += share * wide[b];
+  return density;
+}
+
+}  // namespace
+
+ScoreEstimator::ScoreEstimator() noexcept { fit_spline(unit_axis().z, 0, spline_); }
+
+void ScoreEstimator::score(const float* x, float inverse_level, float* psi, std::size_t count,
+                           bool unseen) noexcept {
+  kernels().map(unit_grid(inverse_level), spline_, x, count, psi, 1, unseen ? unseen_ : revisited_);
+  pending_ += count;
+  if (pending_ < refresh_after_) return;
+  refresh_after_ = std::min(pending_ + pending_ / 2, kLongestRefreshSamples);
+  refresh();
+  pending_ = 0;
+}
+
+void ScoreEstimator::test_on(const BinValues& counts) noexcept {
+  const UnitAxis& axis = unit_axis();
+  BinValues slopes{};
+  BinValues squares{};
+  for (std::size_t b = 1; b + 1 < kBins; ++b) {
+    const float value = (residual_[b - 1] + 4 * residual_[b] + residual_[b + 1]) / 6;  // the spline's mean
+    const float rise = (residual_[b + 1] - residual_[b - 1]) / 2;
+    slopes[b] = rise * kBinsPerUnit * axis.rate[b];
+    squares[b] = value * value + rise * rise / 12;
+  }
+  const float samples = sum_over(counts, axis.ones);
+  const float keep = 1 - std::min(0.5F, samples / TUNE(TESTMEM, 16384));
+  tested_ = keep * tested_ + samples;
+  slope_sum_ = keep * slope_sum_ + sum_over(counts, slopes);
+  square_sum_ = keep * square_sum_ + sum_over(counts, squares);
+}
+
+void ScoreEstimator::refresh() noexcept {
+  const UnitAxis& axis = unit_axis();
+  BinValues unseen;
+  BinValues revisited;
+  drain(unseen_, unseen);
+  drain(revisited_, revisited);
+  const float held = sum_over(counts_, axis.ones);
+  if (held > 0) test_on(unseen);
+  const float keep = 1 - std::clamp(static_cast<float>(pending_) / TUNE(SMEM, 32768), 0.1F, 0.5F);
+  for (std::size_t b = 0; b < kBins; ++b) counts_[b] = keep * counts_[b] + unseen[b] + revisited[b];
+  const float samples = sum_over(counts_, axis.ones);
+  const float variance = sum_over(counts_, axis.z_squared) / samples;
+  if (!(variance > 0)) return;
+
+  const BinValues f = smooth_density(counts_, samples);
+  BinValues raw{};
+  BinValues raw_times_z{};
+  for (std::size_t b = 1; b + 1 < kBins; ++b) {
+    const float log_slope = 2 * kBinsPerUnit * (f[b + 1] - f[b - 1]) / (f[b - 1] + 2 * f[b] + f[b + 1]);
+    raw[b] = (axis.z[b] * axis.rate[b] - log_slope) * axis.rate[b];
+    raw_times_z[b] = raw[b] * axis.z[b];
+  }
+  const float constant = sum_over(counts_, raw) / samples;
+  const float linear = sum_over(counts_, raw_times_z) / samples / variance;
+  for (std::size_t b = 0; b < kBins; ++b) residual_[b] = raw[b] - constant - linear * axis.z[b];
+
+  const float share =
+      square_sum_ > 0 ? std::clamp(slope_sum_ / square_sum_, TUNE(CMIN, 0.0F), TUNE(CMAX, 1.5F)) : 0.5F;
+  information_ = 1 / variance + share * (tested_ > 0 ? std::max(slope_sum_ / tested_, 0.0F) : 1);
+  BinValues levels;
+  for (std::size_t b = 0; b < kBins; ++b) levels[b] = axis.z[b] / variance + share * residual_[b];
+  fit_spline(levels, 0, spline_);
+}
+
+void ScoreEstimator::serialize(Archive& archive) {
+  archive(spline_, information_, counts_, residual_, tested_, slope_sum_, square_sum_);
+  serialize_tally(archive, unseen_);
+  serialize_tally(archive, revisited_);
+  archive.within(refresh_after_, 1, kLongestRefreshSamples);
+  archive.within(pending_, 0, refresh_after_);
+}
+
+double unit_entropy(const BinValues& counts) noexcept {
+  const UnitAxis& axis = unit_axis();
+  const float samples = sum_over(counts, axis.ones);
+  if (samples == 0) return 0;
+  const BinValues f = smooth_density(counts, samples);
+  const float to_density = kBinsPerUnit / sum_over(f, axis.ones);
+  double sum = 0;
+  for (std::size_t b = 0; b < kBins; ++b) {
+    if (counts[b] > 0) sum -= counts[b] * std::log(f[b] * to_density * axis.rate[b]);
+  }
+  return sum / samples;
+}
+
+}  // namespace gaussline

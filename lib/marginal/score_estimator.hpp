@@ -1,0 +1,57 @@
+// The score function psi = -f'/f of a signal at about unit variance, from a Parzen estimate that forgets.
+//
+// A raw Parzen score is noisy, so only a share c of what it adds to the Gaussian score is kept:
+//
+//   psi(z) = z / E z^2 + c r(z),   c = E r' / E r^2,   r = the raw score less its constant and linear parts
+//
+// That c is the least-squares choice. It is measured on samples that the estimate had not seen, so it goes
+// to 1 for a clear shape and to 0 for a Gaussian.
+#pragma once
+
+#include <cstddef>
+
+#include "base/archive.hpp"
+#include "kernels/kernels.hpp"
+
+namespace gaussline {
+
+class ScoreEstimator {
+ public:
+  /// Starts with the Gaussian score.
+  ScoreEstimator() noexcept;
+
+  /// psi = score(x * inverse_level), and learns from those samples. `unseen` says that they are new to it.
+  void score(const float* x, float inverse_level, float* psi, std::size_t count, bool unseen) noexcept;
+
+  /// E psi': 1 for a unit Gaussian, and more for any other shape.
+  [[nodiscard]] float information() const noexcept { return information_; }
+
+  void serialize(Archive& archive);
+
+ private:
+  void test_on(const BinValues& counts) noexcept;
+  void refresh() noexcept;
+
+  Spline spline_{};
+  float information_ = 1;
+  BinValues counts_{};
+  Tally unseen_{};
+  Tally revisited_{};
+  std::size_t pending_ = 0;
+  std::size_t refresh_after_ = 1;
+  /// r at the bins' middles, and running sums of 1, r' and r^2 over unseen samples.
+  BinValues residual_{};
+  float tested_ = 0;
+  float slope_sum_ = 0;
+  float square_sum_ = 0;
+};
+
+/// The differential entropy, in nats, of samples that were tallied on `unit_grid()`.
+double unit_entropy(const BinValues& counts) noexcept;
+
+/// An asinh axis that reaches 12 either side of zero.
+constexpr Grid unit_grid(float inverse_level = 1) noexcept {
+  return {.centre = 0, .inverse_scale = inverse_level, .gain = 20, .offset = kBins / 2.0F, .warped = true};
+}
+
+}  // namespace gaussline

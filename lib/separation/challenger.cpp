@@ -1,0 +1,76 @@
+#include "separation/challenger.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+
+#include "base/tune.hpp"
+
+namespace gaussline {
+
+Challenger::Challenger(const Plan& plan)
+    : search_(plan.outputs, plan.channels),
+      incumbent_(plan.outputs, plan.channels, plan.sound),
+      candidate_(plan.outputs, plan.channels, plan.sound) {}
+
+void Challenger::start(const LearningWindow& window, std::size_t hops, double margin) noexcept {
+  search_.start(window.hops() - hops, hops);
+  margin_ = margin;
+  phase_ = Phase::kSearching;
+}
+
+Challenger::Verdict Challenger::advance(const LearningWindow& window, const InputScreen& screen,
+                                        const Unmixing& present, const Tracker& tracker,
+                                        Matrix<float>& outputs) noexcept {
+  Verdict verdict = Verdict::kPending;
+  if (phase_ == Phase::kSearching) {
+    if (search_.advance(window, screen, present.filters())) phase_ = Phase::kOpening;
+  } else if (phase_ == Phase::kOpening) {
+    verdict = open(window, present, tracker);
+    phase_ = Phase::kTrying;
+  } else if (slices_left_ > 0) {
+    --slices_left_;
+    (slices_left_ % 2 == 0 ? incumbent_ : candidate_).add(window.hop(trial_hop_ + slices_left_ / 2), outputs);
+  } else {
+    const double gain = incumbent_.cost() - candidate_.cost();
+    if (TUNE(DEBUG, 0))
+      std::fprintf(stderr, "  trial at %d of %d+%d gain %.3f margin %.3f\n", (int)window.hops(),
+                   (int)search_.first_hop(), (int)search_.hops(), gain, margin_);
+    verdict = gain > margin_ ? Verdict::kBetter : Verdict::kNoBetter;
+  }
+  if (verdict != Verdict::kPending) phase_ = Phase::kIdle;
+  return verdict;
+}
+
+Challenger::Verdict Challenger::open(const LearningWindow& window, const Unmixing& present,
+                                     const Tracker& tracker) noexcept {
+  if (search_.rank() == 0) return Verdict::kNoBetter;
+  if (std::isinf(margin_)) return Verdict::kBetter;
+  incumbent_.start(present.filters(), search_);
+  std::size_t rank = 0;
+  std::size_t sounding = 0;
+  for (std::size_t i = 0; i < present.filters().rows(); ++i) {
+    rank += present.spare(i) ? 0 : 1;
+    sounding += incumbent_.power(i) > 1e-4 * tracker.power(i) ? 1 : 0;
+  }
+  if (TUNE(DEBUG, 0) && search_.rank() != rank)
+    std::fprintf(stderr, "  rank %d sounding %d found %d\n", (int)rank, (int)sounding, (int)search_.rank());
+  // Costs at different ranks do not compare. A source that is only pausing keeps its output.
+  if (search_.rank() > rank) return Verdict::kBetter;
+  if (search_.rank() < rank) return sounding > search_.rank() ? Verdict::kBetter : Verdict::kNoBetter;
+
+  candidate_.start(search_.filters(), search_);
+  const std::uint64_t unsearched = window.hops() - search_.first_hop() - search_.hops();
+  const std::uint64_t hops = std::clamp<std::uint64_t>(
+      unsearched, std::min<std::size_t>(search_.hops(), TUNE(TRIAL, 8)), search_.hops());
+  trial_hop_ = window.hops() - hops;
+  slices_left_ = 2 * hops;
+  return Verdict::kPending;
+}
+
+void Challenger::serialize(Archive& archive) {
+  archive.within(phase_, Phase::kIdle, Phase::kTrying);
+  archive(margin_, search_, incumbent_, candidate_, trial_hop_, slices_left_);
+}
+
+}  // namespace gaussline

@@ -1,0 +1,35 @@
+// Tells from the tracker's gradient whether the mixture is changing.
+//
+// At the solution each element of the gradient is noise, so over recent hops its sum, squared, is about its
+// sum of squares. The mean of that ratio over the pairs is 1 on a steady mixture, whatever the sources' sizes
+// and shapes, and rises when the matrix lags behind.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "base/archive.hpp"
+#include "base/matrix.hpp"
+
+namespace gaussline {
+
+class ChangeMonitor {
+ public:
+  ChangeMonitor(std::size_t outputs, float memory_hops);
+
+  void reset() noexcept;
+
+  /// Returns the ratio less 1, in units of how far chance alone takes it.
+  float observe(const Matrix<float>& gradient, std::size_t rank) noexcept;
+
+  void serialize(Archive& archive) { archive(sums_, squares_); }
+
+ private:
+  float keep_;
+  Matrix<float> sums_;
+  Matrix<float> squares_;
+  // Scratch.
+  std::vector<float> ratios_;
+};
+
+}  // namespace gaussline

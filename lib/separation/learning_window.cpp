@@ -1,0 +1,94 @@
+#include "separation/learning_window.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numbers>
+
+#include "kernels/kernels.hpp"
+
+namespace gaussline {
+namespace {
+
+/// The most that the baseline's oscillator turns between corrections, in radians.
+constexpr double kLongestTurn = 0.12;
+/// A level this many of the channel's peaks from the baseline has jumped. Following it would ring for long.
+constexpr double kJumpPeaks = 4;
+
+}  // namespace
+
+LearningWindow::LearningWindow(std::size_t channels, std::size_t hops, double cutoff)
+    : corner_(2 * std::numbers::pi * cutoff),
+      run_frames_(std::bit_floor(
+          static_cast<std::size_t>(std::clamp(kLongestTurn / corner_, 1.0, 1.0 * kHopFrames)))),
+      baselines_(channels),
+      ring_(channels, (hops + 1) * kHopFrames) {}
+
+void LearningWindow::reset() noexcept {
+  std::ranges::fill(baselines_, Baseline{});
+  ring_.clear();
+  frames_ = 0;
+}
+
+void LearningWindow::append(const InputScreen& screen, std::size_t frames) noexcept {
+  const auto& channels = screen.channels();
+  if (frames == 0 || std::ranges::all_of(channels, [](const auto& channel) { return channel.range == 0; }))
+    return;
+  const std::size_t head = frames_ % ring_.columns();
+  const std::size_t before_wrap = std::min(frames, ring_.columns() - head);
+  for (std::size_t c = 0; c < channels.size(); ++c) {
+    const InputScreen::Channel& channel = channels[c];
+    Baseline& baseline = baselines_[c];
+    const float* const x = screen.samples()[c];
+    if (channel.range == 0) {
+      baseline = {.level = channel.level};
+    } else if (baseline.age == 0 ||
+               !(std::abs(channel.level - baseline.level) <= kJumpPeaks * channel.peak)) {
+      baseline = {.level = run_frames_ < frames ? x[0] : channel.level};
+    }
+    subtract(baseline, x, ring_[c] + head, before_wrap);
+    subtract(baseline, x + before_wrap, ring_[c], frames - before_wrap);
+    if (channel.range == 0) baseline.age = 0;
+  }
+  frames_ += frames;
+}
+
+void LearningWindow::subtract(Baseline& baseline, const float* x, float* y,
+                              std::size_t frames) const noexcept {
+  for (std::size_t first = 0; first < frames; first += run_frames_) {
+    const auto count = static_cast<int>(std::min(run_frames_, frames - first));
+    const auto level = static_cast<float>(baseline.level);
+    const auto slope = static_cast<float>(baseline.slope);
+    const auto rounding = static_cast<float>(baseline.level - level);
+    float* const run = y + first;
+    for (int t = 0; t < count; ++t)
+      run[t] = (x[first + t] - level) - (rounding + slope * static_cast<float>(t));
+    float error = 0;
+    if (count >= 32) {
+      error = kernels().deviations(run, 0, count).sum;
+    } else {
+      for (int t = 0; t < count; ++t) error += run[t];
+    }
+    // A young baseline is the plain mean so far.
+    baseline.age += count;
+    baseline.level +=
+        baseline.slope * count + error * std::max(std::numbers::sqrt2 * corner_, 1 / baseline.age);
+    baseline.slope += error * corner_ * corner_;
+  }
+}
+
+void LearningWindow::copy(std::uint64_t first, std::size_t count, Rows<float> to) const noexcept {
+  const std::size_t start = first % ring_.columns();
+  const std::size_t before_wrap = std::min(count, ring_.columns() - start);
+  for (std::size_t c = 0; c < ring_.rows(); ++c) {
+    std::copy_n(ring_[c] + start, before_wrap, to[c]);
+    std::copy_n(ring_[c], count - before_wrap, to[c] + before_wrap);
+  }
+}
+
+void LearningWindow::serialize(Archive& archive) {
+  archive(frames_, ring_);
+  for (Baseline& baseline : baselines_) archive(baseline.level, baseline.slope, baseline.age);
+}
+
+}  // namespace gaussline

@@ -1,0 +1,72 @@
+#include "separation/plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/require.hpp"
+#include "base/tune.hpp"
+#include "separation/input_screen.hpp"
+
+namespace gaussline {
+namespace {
+
+constexpr double kSlowestSoundHz = 4000;
+constexpr std::size_t kFewestWindowHops = 8;
+
+/// How many times over a modest core could work through the stream. It is a formula and not a measurement,
+/// so that the output is the same on every machine.
+double affordable_visits(const SeparatorConfig& config) {
+  const auto n = static_cast<double>(config.channels);
+  return 1e9 / (config.rate_hz * (0.2 * n * n + 6 * n));
+}
+
+std::size_t within(double value, double least, double most) {
+  return static_cast<std::size_t>(std::clamp(value, least, most));
+}
+
+std::size_t wanted_search_hops(std::size_t channels) { return std::clamp<std::size_t>(channels / 2, 16, 64); }
+
+}  // namespace
+
+SeparatorConfig resolve(SeparatorConfig config) {
+  require_within("channels", config.channels, 1, kMaxMatrixChannels);
+  require(config.rate_hz >= 1e-9 && config.rate_hz <= 1e12, "the rate must be from 1e-9 to 1e12 Hz");
+  require(config.model == Model::kLinear || config.model == Model::kHomomorphic, "unknown model");
+  if (config.components == 0) config.components = config.channels;
+  require_within("components", config.components, 1, config.channels);
+
+  const bool sound = config.rate_hz >= kSlowestSoundHz;
+  if (!config.revisits)
+    config.revisits = sound ? 0 : within(0.12 * affordable_visits(config), 0, TUNE(REV, 32));
+  require_within("revisits", *config.revisits, 0, kMaxRevisits);
+  if (config.window_frames == 0) {
+    const std::size_t for_revisits = *config.revisits > 0 ? 128 : 0;
+    config.window_frames = std::max(2 * wanted_search_hops(config.channels), for_revisits) * kHopFrames;
+  }
+  require_within("the window in frames", config.window_frames,
+                 std::max(kFewestWindowHops * kHopFrames, 16 * config.channels), kMaxWindowFrames);
+  require_window(config.channels, config.window_frames);
+  config.window_frames = round_up(config.window_frames, kHopFrames);
+
+  if (!config.learning_highpass_hz) config.learning_highpass_hz = std::min(1.0, config.rate_hz / 250);
+  require(*config.learning_highpass_hz >= 0 && *config.learning_highpass_hz <= config.rate_hz / 20,
+          "the learning high-pass must be from 0 to a twentieth of the rate");
+  return config;
+}
+
+Plan::Plan(const SeparatorConfig& config) noexcept
+    : channels(config.channels),
+      outputs(config.components),
+      sound(config.rate_hz >= kSlowestSoundHz),
+      window_hops(config.window_frames / kHopFrames),
+      longest_search_hops(std::min(wanted_search_hops(channels), window_hops / 2)),
+      revisits(config.revisits.value_or(0)) {
+  shortest_search_hops =
+      std::clamp<std::size_t>(outputs * (sound ? TUNE(FIRST, 32) : 16) / kHopFrames, 1, longest_search_hops);
+  locking_search_hops =
+      std::min(std::max<std::size_t>(sound ? 8 : 4, 2 * shortest_search_hops), longest_search_hops);
+  search_slices = within(0.5 * affordable_visits(config), 4, TUNE(SLICES, 16)) + 2 * revisits;
+  revisits_while_locking = std::max(revisits, within(0.1 * affordable_visits(config), 1, TUNE(ACQ, 4)));
+}
+
+}  // namespace gaussline

@@ -1,0 +1,33 @@
+// What a separator's settings come to: how much it keeps, and how hard it works.
+#pragma once
+
+#include <cstddef>
+
+#include "gaussline/separator.hpp"
+
+namespace gaussline {
+
+/// Throws std::invalid_argument, or fills in every automatic choice.
+SeparatorConfig resolve(SeparatorConfig config);
+
+struct Plan {
+  /// `config` has been resolved.
+  explicit Plan(const SeparatorConfig& config) noexcept;
+
+  std::size_t channels;
+  std::size_t outputs;
+  /// At audio rates the sources' spectra and levels are used. Slower streams do better without.
+  bool sound;
+  std::size_t window_hops;
+  /// The first search is over this many hops, and each next one over more, up to the longest.
+  std::size_t shortest_search_hops;
+  std::size_t longest_search_hops;
+  /// A search this long that finds nothing better means a lock.
+  std::size_t locking_search_hops;
+  /// For each new hop.
+  std::size_t search_slices;
+  std::size_t revisits;
+  std::size_t revisits_while_locking;
+};
+
+}  // namespace gaussline

@@ -1,0 +1,44 @@
+#include "separation/principal_axes.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace gaussline {
+namespace {
+
+/// In a channel's variance: a mixture of condition 10,000 just keeps its rank.
+constexpr double kWeakestAxis = 1e-8;
+/// Steps coarser than this are the signal's own levels, not rounding.
+constexpr double kLoudestRounding = 1e-4;
+
+}  // namespace
+
+PrincipalAxes::PrincipalAxes(std::size_t channels)
+    : eigen_(channels), correlation_(channels, channels), scales_(channels), gains_(channels) {}
+
+std::size_t PrincipalAxes::compute(const Moments& moments,
+                                   std::span<const InputScreen::Channel> channels) noexcept {
+  std::ranges::fill(gains_, 0.0);
+  for (std::size_t c = 0; c < scales_.size(); ++c) {
+    const double power = moments.covariance(c, c);
+    scales_[c] = power > 1e-70 ? 1 / std::sqrt(power) : 0;  // the gain has to fit a float
+  }
+  correlation_.fill([&](std::size_t i, std::size_t j) {
+    return j <= i ? moments.covariance(i, j) * scales_[i] * scales_[j] : 0;
+  });
+  if (!eigen_.compute(correlation_)) return 0;
+
+  std::size_t rank = 0;
+  for (; rank < scales_.size(); ++rank) {
+    double rounding = 0;
+    for (std::size_t c = 0; c < scales_.size(); ++c) {
+      const double step = axes()[rank][c] * channels[c].quantum() * scales_[c];
+      rounding += step * step / 12;
+    }
+    if (!(variance(rank) > kWeakestAxis + std::min(3 * rounding, kLoudestRounding))) break;
+    gains_[rank] = 1 / std::sqrt(variance(rank));
+  }
+  return rank;
+}
+
+}  // namespace gaussline

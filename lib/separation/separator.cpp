@@ -1,0 +1,288 @@
+#include "gaussline/separator.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/require.hpp"
+#include "base/tune.hpp"
+#include "gaussline/gaussianizer.hpp"
+#include "kernels/flush_denormals.hpp"
+#include "kernels/products.hpp"
+#include "separation/linear_path.hpp"
+#include "separation/running_mean.hpp"
+#include "separation/unmixer.hpp"
+
+namespace gaussline {
+namespace {
+
+constexpr std::string_view kSeparatorName = "separator";
+/// A shorter window's own noise would cap the homomorphic model's accuracy.
+constexpr std::size_t kGaussianizerWindowFrames = 32768;
+constexpr double kMeanMemorySeconds = 120;
+/// Enough for the tracker's usual steps, which are far below the signal.
+constexpr std::size_t kShortFadeFrames = 32;
+constexpr float kLeastContrast = 0.06F;
+constexpr double kMostDependence = 0.1;
+
+std::optional<Gaussianizer> gaussianizer_for(const SeparatorConfig& config) {
+  if (config.model == Model::kLinear) return std::nullopt;
+  return Gaussianizer({.channels = config.channels, .window_frames = kGaussianizerWindowFrames});
+}
+
+}  // namespace
+
+void serialize(Archive& archive, SeparatorConfig& config) {
+  archive.within(config.channels, 1, kMaxMatrixChannels);
+  archive.within(config.window_frames, 1, kMaxWindowFrames);
+  std::size_t revisits = config.revisits.value_or(0);
+  double highpass_hz = config.learning_highpass_hz.value_or(0);
+  archive(config.rate_hz, config.model, config.components, revisits, highpass_hz);
+  config.revisits = revisits;
+  config.learning_highpass_hz = highpass_hz;
+  archive.expect_bytes(config.channels * config.window_frames * sizeof(float));
+}
+
+struct Separator::Impl {
+  explicit Impl(const SeparatorConfig& settings)
+      : config(resolve(settings)),
+        gaussianizer(gaussianizer_for(config)),
+        path(config.channels, kHopFrames),
+        mean(config.channels, std::max(kMeanMemorySeconds * config.rate_hz, 65536.0)),
+        unmixer(Plan(config), config.learning_highpass_hz.value_or(0) / config.rate_hz),
+        gains(config.components, 1),
+        removed(config.components),
+        gaussianized(gaussianizer ? config.channels * kHopFrames : 0),
+        scaled(config.components, config.channels),
+        removed_patterns(config.channels, config.components),
+        projection(config.channels, config.channels) {
+    status.outputs.resize(config.components);
+  }
+
+  [[nodiscard]] std::size_t output_channels() const noexcept {
+    return removing ? config.channels : config.components;
+  }
+
+  /// Up to the end of the hop. Returns how many frames that was.
+  std::size_t pass(InputView in, OutputView out) noexcept {
+    const std::size_t held = path.screen.held();
+    if (gaussianizer) in = gaussianize(in.slice(0, std::min(in.frames(), path.screen.room())));
+    const std::size_t frames = path.pass(in, out);
+    if (path.frozen) return frames;
+    // What a tick learns is not heard until the hop ends, so it can wait until the frames have been mapped.
+    for (std::size_t tick = held / kTickFrames; tick < (held + frames) / kTickFrames; ++tick)
+      unmixer.tick(path.screen);
+    if (path.screen.room() == 0) take_hop(false);
+    return frames;
+  }
+
+  InputView gaussianize(InputView in) noexcept {
+    const OutputView view = planar(gaussianized.data(), in.frames(), in.channels());
+    gaussianizer->process(in, view);
+    // Missing samples have to stay missing, or they would be learned from as zeros.
+    const std::uint64_t missing = gaussianizer->counts().missing_samples;
+    if (missing != path.counts.missing_samples) {
+      for (std::size_t c = 0; c < in.channels(); ++c) {
+        for (std::size_t t = 0; t < in.frames(); ++t) view(t, c) += in(t, c) - in(t, c);
+      }
+    }
+    return view;
+  }
+
+  void take_hop(bool freezing) noexcept {
+    const bool first = path.counts.frames == path.screen.held();
+    const std::size_t frames = path.screen.screen(path.counts);
+    mean.add(path.screen, frames);
+    unmixer.take(path.screen, frames, freezing, path.counts);
+    const bool replaced = unmixer.replaced();
+    const bool first_lock = !may_remove && (unmixer.locked() || freezing);
+    may_remove = may_remove || first_lock;
+    update_gains(replaced);
+    const bool large = replaced || first_lock || !unmixer.locked();
+    publish(first || freezing ? 0 : large ? kHopFrames : kShortFadeFrames);
+  }
+
+  [[nodiscard]] double pattern_length(std::size_t output) noexcept {
+    const auto pattern = unmixer.unmixing().patterns().row(output);
+    return std::sqrt(std::transform_reduce(pattern.begin(), pattern.end(), pattern.begin(), 0.0));
+  }
+
+  /// The gains settle as the matrix does, so that its noise does not reach the outputs' levels.
+  void update_gains(bool replaced) noexcept {
+    const double share = replaced ? 1 : std::min(1.0, 4.0 / (unmixer.memory_hops() + 1));
+    for (std::size_t i = 0; i < gains.size(); ++i) {
+      const double wanted = gaussianizer ? 1 / std::sqrt(unmixer.tracker().power(i)) : pattern_length(i);
+      gains[i] += share * (wanted - gains[i]);
+    }
+  }
+
+  void publish(std::size_t fade_frames) noexcept {
+    Unmixing& unmixing = unmixer.unmixing();
+    if (!removing) {
+      scaled.fill([&](std::size_t i, std::size_t c) {
+        return static_cast<float>(gains[i]) * unmixing.filters()[i][c];
+      });
+      path.map.fade_to(scaled, mean.means(), fade_frames);
+      return;
+    }
+    removed_patterns.fill([&](std::size_t c, std::size_t i) {
+      return may_remove && unmixer.started() && removed[i] != 0 ? -unmixing.patterns()[i][c] : 0;
+    });
+    multiply(projection, removed_patterns, unmixing.filters());
+    path.map.fade_to(projection, mean.means(), fade_frames);
+  }
+
+  void set_removing(bool now) noexcept {
+    const FlushDenormals flush;
+    const bool same_channels = now == removing;
+    removing = now;
+    if (!same_channels) path.map.reset(removing);
+    if (path.counts.frames > path.screen.held()) publish(same_channels && !path.frozen ? kHopFrames : 0);
+  }
+
+  void describe_outputs() noexcept {
+    const OutputMonitor& monitor = unmixer.monitor();
+    double total_power = 0;
+    for (std::size_t i = 0; i < status.outputs.size(); ++i) {
+      OutputStatus& output = status.outputs[i] = {};
+      if (!unmixer.started() || unmixer.unmixing().spare(i) || monitor.silent(i)) continue;
+      output = {.active = true,
+                .separated = status.locked,
+                .power_share = monitor.power(i) * std::pow(pattern_length(i), 2),
+                .skew = monitor.skew(i),
+                .excess_kurtosis = monitor.excess_kurtosis(i)};
+      total_power += output.power_share;
+    }
+    for (std::size_t i = 0; i < status.outputs.size(); ++i) {
+      OutputStatus& output = status.outputs[i];
+      if (!output.active) continue;
+      if (total_power > 0) output.power_share /= total_power;
+      for (std::size_t j = 0; j < status.outputs.size(); ++j) {
+        if (j == i || !status.outputs[j].active) continue;
+        output.dependence = std::max(output.dependence, monitor.dependence(i, j));
+        if (unmixer.tracker().contrast(i, j) < kLeastContrast) output.separated = false;
+      }
+      if (output.dependence > kMostDependence) output.separated = false;
+    }
+  }
+
+  const SeparatorStatus& describe() noexcept {
+    status.counts = path.counts;
+    if (gaussianizer) status.counts.spikes = gaussianizer->counts().spikes;
+    status.frozen = path.frozen;
+    status.separated = status.locked = unmixer.locked();
+    status.relocks = unmixer.relocks();
+    describe_outputs();
+    status.rank = 0;
+    status.dependence = 0;
+    for (const OutputStatus& output : status.outputs) {
+      if (!output.active) continue;
+      status.dependence += (output.dependence - status.dependence) / static_cast<double>(++status.rank);
+      status.separated = status.separated && output.separated;
+    }
+    return status;
+  }
+
+  void reset() noexcept {
+    if (gaussianizer) gaussianizer->reset();
+    path.reset();
+    path.map.reset(removing);
+    mean.reset();
+    unmixer.reset();
+    std::ranges::fill(gains, 1.0);
+    may_remove = false;
+  }
+
+  void serialize(Archive& archive) {
+    archive(path, mean, unmixer, gains, removed, removing, may_remove);
+    if (!gaussianizer) return;
+    std::vector<std::byte> nested = archive.loading() ? std::vector<std::byte>() : gaussianizer->save();
+    archive.bytes(nested);
+    if (archive.loading()) gaussianizer = Gaussianizer::load(nested);
+    archive.check(gaussianizer->config().channels == config.channels);
+  }
+
+  SeparatorConfig config;
+  std::optional<Gaussianizer> gaussianizer;
+  LinearPath path;
+  RunningMean mean;
+  Unmixer unmixer;
+  std::vector<double> gains;
+  std::vector<std::uint8_t> removed;
+  bool removing = false;
+  bool may_remove = false;
+  // Scratch.
+  SeparatorStatus status;
+  std::vector<float> gaussianized;
+  Matrix<float> scaled;
+  Matrix<float> removed_patterns;
+  Matrix<float> projection;
+};
+
+Separator::Separator(const SeparatorConfig& config) : impl_(std::make_unique<Impl>(config)) {}
+Separator::Separator(Separator&& other) noexcept = default;
+Separator& Separator::operator=(Separator&& other) noexcept = default;
+Separator::~Separator() = default;
+
+bool Separator::process(InputView in, OutputView out) noexcept {
+  if (!shapes_match(in, impl_->config.channels, out, impl_->output_channels())) return false;
+  const FlushDenormals flush;
+  for (std::size_t done = 0; done < in.frames();) {
+    done += impl_->pass(in.slice(done, in.frames() - done), out.slice(done, in.frames() - done));
+  }
+  return true;
+}
+
+void Separator::reset() noexcept { impl_->reset(); }
+
+void Separator::freeze(bool frozen) noexcept {
+  const FlushDenormals flush;
+  if (impl_->gaussianizer) impl_->gaussianizer->freeze(frozen);
+  if (frozen && !impl_->path.frozen) impl_->take_hop(true);
+  impl_->path.frozen = frozen;
+}
+
+const SeparatorStatus& Separator::status() noexcept { return impl_->describe(); }
+
+std::vector<std::byte> Separator::save() const { return save_stage(kSeparatorName, impl_->config, *impl_); }
+
+Separator Separator::load(std::span<const std::byte> state) {
+  return load_stage<Separator, SeparatorConfig>(kSeparatorName, state,
+                                                [](Separator& stage) -> Impl& { return *stage.impl_; });
+}
+
+const SeparatorConfig& Separator::config() const noexcept { return impl_->config; }
+
+void Separator::remove(std::span<const std::size_t> outputs) {
+  require(impl_->config.model == Model::kLinear, "only the linear model can remove outputs");
+  for (const std::size_t output : outputs)
+    require_within("an output to remove", output, 0, impl_->removed.size() - 1);
+  std::ranges::fill(impl_->removed, 0);
+  for (const std::size_t output : outputs) impl_->removed[output] = 1;
+  impl_->set_removing(true);
+}
+
+void Separator::stop_removing() noexcept { impl_->set_removing(false); }
+
+std::size_t Separator::output_channels() const noexcept { return impl_->output_channels(); }
+
+std::vector<double> Separator::unmixing() const {
+  Matrix<float> filters = impl_->unmixer.unmixing().filters();
+  filters.fill(
+      [&](std::size_t i, std::size_t c) { return static_cast<float>(impl_->gains[i]) * filters[i][c]; });
+  return filters.to_vector();
+}
+
+std::vector<double> Separator::mixing() const {
+  Unmixing exact = impl_->unmixer.unmixing();
+  exact.refine_patterns();
+  Matrix<double> columns(impl_->config.channels, impl_->config.components);
+  columns.fill([&](std::size_t c, std::size_t i) {
+    return impl_->gains[i] > 0 ? exact.patterns()[i][c] / impl_->gains[i] : 0;
+  });
+  return columns.to_vector();
+}
+
+std::vector<double> Separator::mean() const { return impl_->mean.means(); }
+
+}  // namespace gaussline

@@ -1,0 +1,49 @@
+// The matrix B that takes the channels to the outputs, and A that takes them back. A spare output has a row
+// of zeros in B and a column of zeros in A.
+#pragma once
+
+#include <cstddef>
+
+#include "base/archive.hpp"
+#include "base/matrix.hpp"
+
+namespace gaussline {
+
+class Unmixing {
+ public:
+  Unmixing(std::size_t outputs, std::size_t channels);
+
+  /// Each output is its own channel.
+  void reset() noexcept;
+  /// `patterns` is A', a row an output.
+  void set(const Matrix<float>& filters, const Matrix<double>& patterns) noexcept;
+
+  /// Makes A the regression of the channels on the outputs, given B C. With fewer outputs than channels,
+  /// B alone does not fix A.
+  void fit_patterns(const Matrix<double>& filters_times_covariance) noexcept;
+
+  /// B <- (I - step) B, where `size` is the step's norm in unit-variance terms.
+  void move(const Matrix<float>& step, float size) noexcept;
+  /// Brings A up to date if B may have moved by more than `tolerance`. False if A is no longer finite.
+  bool update_patterns(float tolerance) noexcept;
+  /// Brings A to full precision.
+  void refine_patterns() noexcept;
+
+  [[nodiscard]] const Matrix<float>& filters() const noexcept { return filters_; }
+  [[nodiscard]] const Matrix<double>& patterns() const noexcept { return patterns_; }
+  [[nodiscard]] bool spare(std::size_t output) const noexcept;
+
+  void serialize(Archive& archive) { archive(filters_, patterns_, staleness_); }
+
+ private:
+  Matrix<float> filters_;
+  Matrix<double> patterns_;
+  /// A bound on the norm of B A - I.
+  float staleness_ = 0;
+  // Scratch.
+  Matrix<float> change_;
+  Matrix<double> wide_;
+  Matrix<double> overlap_;
+};
+
+}  // namespace gaussline
