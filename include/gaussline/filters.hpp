@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "gaussline/frames.hpp"
@@ -23,8 +24,6 @@ struct FilterConfig {
   std::vector<double> notches_hz = {};
   /// A notch's frequency over its half-power width.
   double notch_q = 30;
-
-  bool operator==(const FilterConfig&) const = default;
 };
 
 /// Causal high-pass, low-pass and notch filters in series. With w = tan(pi f / rate) / tan(pi f0 / rate),
@@ -45,6 +44,8 @@ class Filter {
   /// As a stage's: see stage.hpp.
   bool process(InputView in, OutputView out) noexcept;
   void reset() noexcept;
+  [[nodiscard]] std::vector<std::byte> save() const;
+  [[nodiscard]] static Filter load(std::span<const std::byte> state);
   [[nodiscard]] const FilterConfig& config() const noexcept;
 
  private:

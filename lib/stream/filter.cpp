@@ -6,8 +6,10 @@
 #include <numbers>
 #include <sstream>
 #include <stdexcept>
-#include <string>
+#include <string_view>
 
+#include "base/archive.hpp"
+#include "base/require.hpp"
 #include "gaussline/filters.hpp"
 #include "gaussline/stage.hpp"
 #include "stream/liquid.hpp"
@@ -15,6 +17,7 @@
 namespace gaussline {
 namespace {
 
+constexpr std::string_view kFilterName = "filter";
 constexpr double kNotStarted = std::numeric_limits<double>::quiet_NaN();
 
 enum class Response { kHighpass, kLowpass, kNotch };
@@ -25,6 +28,8 @@ class Biquad {
   struct State {
     double band = 0;
     double low = 0;
+
+    void serialize(Archive& archive) { archive(band, low); }
   };
 
   Biquad(Response response, double cycles_per_frame, double damping)
@@ -77,25 +82,14 @@ void add_butterworth(std::vector<Biquad>& sections, Response response, double cy
 }
 
 void validate(const FilterConfig& config) {
-  if (config.channels < 1 || config.channels > kMaxChannels) {
-    throw std::invalid_argument("a filter takes 1 to " + std::to_string(kMaxChannels) + " channels");
-  }
-  if (!std::isfinite(config.rate_hz) || config.rate_hz <= 0) {
-    throw std::invalid_argument("a filter's rate must be positive");
-  }
-  if (config.order < 2 || config.order > kMaxFilterOrder || config.order % 2 != 0) {
-    throw std::invalid_argument("a filter's order must be even, from 2 to " +
-                                std::to_string(kMaxFilterOrder));
-  }
-  if (config.lowpass_hz > 0 && config.highpass_hz >= config.lowpass_hz) {
-    throw std::invalid_argument("the high-pass frequency must be below the low-pass one, or nothing is left");
-  }
-  if (config.notches_hz.size() > kMaxNotches) {
-    throw std::invalid_argument("a filter takes at most " + std::to_string(kMaxNotches) + " notches");
-  }
-  if (!std::isnormal(config.notch_q) || config.notch_q < 0) {
-    throw std::invalid_argument("a notch's Q must be positive");
-  }
+  require_within("the number of channels", config.channels, 1, kMaxChannels);
+  require(std::isfinite(config.rate_hz) && config.rate_hz > 0, "the rate must be positive");
+  require_within("the filter's order", config.order, 2, kMaxFilterOrder);
+  require(config.order % 2 == 0, "the filter's order must be even");
+  require(config.lowpass_hz == 0 || config.highpass_hz < config.lowpass_hz,
+          "the high-pass frequency must be below the low-pass one, or nothing is left");
+  require_within("the number of notches", config.notches_hz.size(), 0, kMaxNotches);
+  require(std::isnormal(config.notch_q) && config.notch_q > 0, "a notch's Q must be positive");
 }
 
 std::vector<Biquad> design_sections(const FilterConfig& config) {
@@ -117,6 +111,15 @@ std::vector<Biquad> design_sections(const FilterConfig& config) {
 }
 
 }  // namespace
+
+void serialize(Archive& archive, FilterConfig& config) {
+  archive(config.channels, config.rate_hz, config.highpass_hz, config.lowpass_hz, config.order,
+          config.notch_q);
+  std::size_t notches = config.notches_hz.size();
+  archive.within(notches, 0, kMaxNotches);
+  config.notches_hz.resize(notches);
+  archive(config.notches_hz);
+}
 
 struct Filter::Impl {
   explicit Impl(const FilterConfig& settings)
@@ -140,6 +143,8 @@ struct Filter::Impl {
     return present ? static_cast<float>(value) : std::numeric_limits<float>::quiet_NaN();
   }
 
+  void serialize(Archive& archive) { archive(states, last_inputs); }
+
   FilterConfig config;
   std::vector<Biquad> sections;
   std::vector<Biquad::State> states;
@@ -153,7 +158,7 @@ Filter::~Filter() = default;
 
 bool Filter::process(InputView in, OutputView out) noexcept {
   const std::size_t channels = impl_->config.channels;
-  if (in.channels() != channels || out.channels() != channels || out.frames() != in.frames()) return false;
+  if (!shapes_match(in, channels, out, channels)) return false;
   // Channels innermost, so that the processor overlaps their recursions.
   for (std::size_t frame = 0; frame < in.frames(); ++frame) {
     for (std::size_t channel = 0; channel < channels; ++channel) {
@@ -164,6 +169,13 @@ bool Filter::process(InputView in, OutputView out) noexcept {
 }
 
 void Filter::reset() noexcept { std::ranges::fill(impl_->last_inputs, kNotStarted); }
+
+std::vector<std::byte> Filter::save() const { return save_stage(kFilterName, impl_->config, *impl_); }
+
+Filter Filter::load(std::span<const std::byte> state) {
+  return load_stage<Filter, FilterConfig>(kFilterName, state,
+                                          [](Filter& filter) -> Impl& { return *filter.impl_; });
+}
 
 const FilterConfig& Filter::config() const noexcept { return impl_->config; }
 

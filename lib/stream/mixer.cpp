@@ -1,9 +1,8 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
-#include <stdexcept>
-#include <string>
 
+#include "base/require.hpp"
 #include "gaussline/scene.hpp"
 #include "gaussline/stage.hpp"
 #include "stream/dice.hpp"
@@ -11,9 +10,7 @@
 namespace gaussline {
 
 Mixer::Mixer(std::size_t channels, std::uint64_t seed) {
-  if (channels < 1 || channels > kMaxChannels) {
-    throw std::invalid_argument("a mixer takes 1 to " + std::to_string(kMaxChannels) + " channels");
-  }
+  require_within("the number of channels", channels, 1, kMaxChannels);
   matrix_.resize(channels * channels);
   frame_.resize(channels);
   // The Hartley matrix is orthogonal and spreads each source widely. Uneven gains keep whitening alone from
@@ -35,7 +32,7 @@ Mixer::Mixer(std::size_t channels, std::uint64_t seed) {
 
 bool Mixer::process(InputView in, OutputView out) noexcept {
   const std::size_t channels = frame_.size();
-  if (in.channels() != channels || out.channels() != channels || out.frames() != in.frames()) return false;
+  if (!shapes_match(in, channels, out, channels)) return false;
   for (std::size_t frame = 0; frame < in.frames(); ++frame) {
     for (std::size_t source = 0; source < channels; ++source) frame_[source] = in(frame, source);
     for (std::size_t channel = 0; channel < channels; ++channel) {

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "base/require.hpp"
 #include "gaussline/filters.hpp"
 #include "gaussline/stage.hpp"
 #include "stream/sinc_bank.hpp"
@@ -35,12 +36,9 @@ RateRatio as_fraction(double ratio) {
 }
 
 RateRatio validated_ratio(const ResamplerConfig& config) {
-  if (config.channels < 1 || config.channels > kMaxChannels) {
-    throw std::invalid_argument("a resampler takes 1 to " + std::to_string(kMaxChannels) + " channels");
-  }
-  if (std::ranges::any_of(config.held_channels, [&](std::size_t held) { return held >= config.channels; })) {
-    throw std::invalid_argument("a held channel is out of range");
-  }
+  require_within("the number of channels", config.channels, 1, kMaxChannels);
+  for (const std::size_t held : config.held_channels)
+    require_within("a held channel", held, 0, config.channels - 1);
   const double ratio = config.output_rate_hz / config.input_rate_hz;
   if (!(config.input_rate_hz > 0 && ratio >= 1 / kMaxDownsampling && ratio <= kMaxUpsampling)) {
     throw std::invalid_argument("resampling can lower a rate " +
@@ -149,9 +147,8 @@ struct Resampler::Impl {
   }
 
   void require_room(OutputView out, std::size_t input_frames) const {
-    if (out.channels() != lanes.size() || out.frames() < max_output_frames(input_frames)) {
-      throw std::invalid_argument("the resampler's output has the wrong channels or too little room");
-    }
+    require(out.channels() == lanes.size() && out.frames() >= max_output_frames(input_frames),
+            "the resampler's output has the wrong channels or too little room");
   }
 
   ResamplerConfig config;
@@ -171,9 +168,7 @@ Resampler& Resampler::operator=(Resampler&& other) noexcept = default;
 Resampler::~Resampler() = default;
 
 std::size_t Resampler::process(InputView in, OutputView out) {
-  if (in.channels() != config().channels) {
-    throw std::invalid_argument("the resampler's input has the wrong channels");
-  }
+  require(in.channels() == config().channels, "the resampler's input has the wrong channels");
   impl_->require_room(out, in.frames());
   return impl_->advance(in.frames(), in, out);
 }

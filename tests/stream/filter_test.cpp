@@ -72,7 +72,7 @@ TEST(Filter, MarksOnlyTheMissingSamples) {
   EXPECT_LT(largest_difference(std::span(output).subspan(1), expected), 0.01);
 }
 
-TEST(Filter, KeepsChannelsApartAcrossBlocksAndResets) {
+TEST(Filter, KeepsChannelsApartAcrossBlocksResetsAndSaves) {
   FilterConfig config{.rate_hz = 250, .highpass_hz = 1, .notches_hz = {50}};
   std::vector<float> input;
   std::vector<float> expected;
@@ -88,6 +88,7 @@ TEST(Filter, KeepsChannelsApartAcrossBlocksAndResets) {
   filter.reset();
   for (std::size_t first = 0; first < 300; first += 3) {
     filter.process(planar(input, 2).slice(first, 3), planar(output, 2).slice(first, 3));
+    filter = Filter::load(filter.save());
   }
   EXPECT_EQ(output, expected);
   EXPECT_FALSE(filter.process(planar(input, 1), planar(output, 1)));
