@@ -1,0 +1,44 @@
+// The way out of every command that writes a recording.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "channel_picker.hpp"
+#include "command.hpp"
+#include "gaussline/io.hpp"
+
+namespace gaussline::cli {
+
+struct OutputOptions {
+  std::string path{};
+  std::string format{};
+
+  void declare(Options& options);
+};
+
+/// Throws std::invalid_argument if two of a command's outputs are one file. Empty paths are unused options.
+void require_distinct_outputs(const std::vector<std::string>& paths);
+
+class Output {
+ public:
+  /// `blocks` describes what `write` is given, and `order` picks the channels to keep from it.
+  Output(const OutputOptions& options, io::Description blocks, const ChannelList& order);
+
+  void write(OutputView block, const io::Extras& extras);
+  /// Makes the file appear, and says what it holds.
+  void commit();
+
+ private:
+  std::string name_;
+  std::size_t channels_;
+  std::optional<double> rate_hz_;
+  ChannelPicker picker_;
+  std::unique_ptr<io::Writer> writer_;
+  std::uint64_t frames_ = 0;
+};
+
+}  // namespace gaussline::cli

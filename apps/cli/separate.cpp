@@ -1,0 +1,124 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "gaussline/separator.hpp"
+#include "matrix_file.hpp"
+#include "separation_summary.hpp"
+#include "stage_job.hpp"
+
+namespace gaussline::cli {
+namespace {
+
+Results sources_of(const Separator& separator, const std::vector<io::Channel>& channels) {
+  const std::string& unit = channels[0].unit;
+  const bool keeps_unit =
+      separator.config().model == Model::kLinear &&
+      std::ranges::all_of(channels, [&](const io::Channel& other) { return other.unit == unit; });
+  return numbered_results("source", separator.config().components, keeps_unit ? unit : "");
+}
+
+class Separate : public Command {
+ public:
+  [[nodiscard]] Help help() const override {
+    return {"separate", "Split a mixture into independent sources, or take some of them out of it",
+            R"(  gaussline separate talkers.wav -o sources.wav
+  gaussline separate eeg.edf -o sources.edf --passes 3             find the blink in the summary
+  gaussline separate eeg.edf -o clean.edf --passes 3 --remove 0    and take it out
+  sox mix.flac -t wav - | gaussline separate - -o - | sox -t wav - first.flac remix 1)"};
+  }
+
+  void declare(Options& options) override {
+    options.choice("--model", model_, {"linear", "homomorphic"},
+                   "linear (default), or homomorphic for sensors that bend the mixture");
+    options.count("--components", "N", components_, 1, kMaxMatrixChannels,
+                  "Separate only the N strongest principal components");
+    options.list(
+        "--remove", "LIST", [this](const std::string& item) { removed_.push_back(item); },
+        "Write the input less these outputs, numbered as in the summary (0,3-5), or none");
+    options.text("--unmixing", "FILE", unmixing_path_, "Write the final B in y = B (x - mean) as CSV");
+    options.text("--mixing", "FILE", mixing_path_, "Write the final A in x - mean = A y as CSV");
+    options.text("--mean", "FILE", mean_path_, "Write the final mean as CSV");
+    options_.declare(options);
+    options.count("--window", "FRAMES", window_frames_, kMinWindowFrames, kMaxWindowFrames,
+                  "Recent frames kept to learn from (default: from the rate and the channels)");
+    options.count("--revisits", "N", revisits_, 0, kMaxRevisits,
+                  "Old frames learned from again for each new one (default: from the rate)");
+    options.value(
+        "--learning-highpass", "HZ",
+        [this](const std::string& text) { learning_highpass_hz_ = Options::to_number(text); },
+        "Learning ignores what is slower, and the outputs keep it (default 1)");
+  }
+
+  void run() override {
+    const bool removing = !removed_.empty();
+    options_.keep_unselected |= removing;
+    StageJob job(options_);
+    Separator separator = make_separator(job);
+    const std::vector<io::Channel> channels = job.working_channels();
+    const Results sources = sources_of(separator, channels);
+    const ChannelList removed = outputs_to_remove(sources);
+    if (removing) {
+      separator.remove(removed);
+    } else {
+      separator.stop_removing();
+    }
+    io::OutputFile* unmixing_file = job.side_file(unmixing_path_);
+    io::OutputFile* mixing_file = job.side_file(mixing_path_);
+    io::OutputFile* mean_file = job.side_file(mean_path_);
+
+    // On a file, cleaning need not wait for a lock.
+    const bool learns_first = removing && !job.input().is_stream() && !separator.status().frozen;
+    job.run(separator, removing ? Results{channels} : sources, learns_first ? 1 : 0);
+
+    write_matrix(unmixing_file, separator.unmixing(), channels.size());
+    write_matrix(mixing_file, separator.mixing(), sources.channels.size());
+    write_matrix(mean_file, separator.mean(), channels.size());
+    job.finish();
+    summarise_separation(separator, channels, removed);
+  }
+
+ private:
+  Separator make_separator(StageJob& job) const {
+    const io::Description& input = job.input().description();
+    auto separator = job.make_stage<Separator>([&](SeparatorConfig& config) {
+      if (!job.loads()) config.rate_hz = input.require_rate();
+      config.model = model_.value_or(config.model);
+      config.components = components_.value_or(config.components);
+      config.window_frames = window_frames_.value_or(config.window_frames);
+      if (revisits_) config.revisits = revisits_;
+      if (learning_highpass_hz_) config.learning_highpass_hz = learning_highpass_hz_;
+    });
+    // A rate taken from a time column differs a little from file to file.
+    const double learned_hz = separator.config().rate_hz;
+    if (std::abs(input.rate_hz.value_or(learned_hz) / learned_hz - 1) > 0.01) {
+      warn(fmt::format("{} was learned at {:g} Hz, and the input is at {:g} Hz", options_.load, learned_hz,
+                       *input.rate_hz));
+    }
+    return separator;
+  }
+
+  [[nodiscard]] ChannelList outputs_to_remove(const Results& sources) const {
+    if (removed_ == std::vector<std::string>{"none"}) return {};
+    return find_channels(removed_, sources.channels, "--remove");
+  }
+
+  StageOptions options_;
+  std::optional<Model> model_;
+  std::optional<std::size_t> components_;
+  std::optional<std::size_t> window_frames_;
+  std::optional<std::size_t> revisits_;
+  std::optional<double> learning_highpass_hz_;
+  std::vector<std::string> removed_;
+  std::string unmixing_path_;
+  std::string mixing_path_;
+  std::string mean_path_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> separate_command() { return std::make_unique<Separate>(); }
+
+}  // namespace gaussline::cli
