@@ -31,7 +31,7 @@ RecordShape choose_record_shape(double rate_hz, std::uint64_t total_frames, std:
   double best_cost = std::numeric_limits<double>::infinity();
   for (std::size_t frames = total_frames / kMostRecords + 1; frames * channels <= kMostSamples; ++frames) {
     const double seconds = static_cast<double>(frames) / rate_hz;
-    if (seconds >= 1e8 || (seconds > 60 && best.frames > 0)) break;
+    if (seconds >= 1e8 || std::log(seconds) > best_cost || (seconds > 60 && best.frames > 0)) break;
     double ticks_per_second = 1e6;
     while (ticks_per_second > 1 && seconds * ticks_per_second >= 1e7) ticks_per_second /= 10;
     const double spelled = std::rint(seconds * ticks_per_second) / ticks_per_second;
