@@ -34,7 +34,8 @@ class SoundReader final : public Reader {
     description_.files = {file_.path()};
     // An MP3's length is an estimate.
     if (info.frames != SF_COUNT_MAX && container.format != SF_FORMAT_MPEG) description_.frames = info.frames;
-    cut_short_ = log_shows_truncation();
+    // An Ogg file's length is on its last page.
+    cut_short_ = (container.format == SF_FORMAT_OGG && !description_.frames) || log_shows_truncation();
   }
 
  private:
@@ -56,7 +57,9 @@ class SoundReader final : public Reader {
     for (std::string line; std::getline(lines, line);) {
       const std::size_t colon = line.find(':');
       const std::size_t correction = line.find("(should be ");
-      if (line.find("end-of-stream") != std::string::npos) return true;
+      if (line.find("end-of-stream bit") != std::string::npos ||
+          line.find("to be truncated") != std::string::npos)
+        return true;
       if (colon > correction || correction == std::string::npos ||
           !is_one_of(trimmed(line.substr(0, colon)), {"data", "SSND", "Data Size", "riff"})) {
         continue;

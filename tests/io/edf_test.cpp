@@ -15,18 +15,21 @@ using Edf = Files;
 
 std::string annotated_edf() {
   return Header{.signals = {Signal{}, annotation_signal()}, .records = "2", .variant = "EDF+C"}.header() +
-         integers({10, 20}, 2) + annotation_record("+0.25||$+0.75~1.5|Blink|\u00C4rger|$") + integers({30, 40}, 2) +
-         annotation_record("+1.25||$-0.25|Before|$");
+         integers({10, 20}, 2) + annotation_record("+0.25||$+0.75~1.5|Blink|\u00C4rger|$") +
+         integers({30, 40}, 2) + annotation_record("+1.25||$-0.25|Before|$");
 }
 
 std::string biosemi_bdf() {
   const std::vector<std::string> ranges{"-262144", "262143", "-8388608", "8388607"};
-  return Header{.signals = {{"A1", 3, "uV", ranges}, {"Status", 3, "Boolean", ranges}}, .magic = "\377BIOSEMI"}.header() +
+  return Header{.signals = {{"A1", 3, "uV", ranges}, {"Status", 3, "Boolean", ranges}},
+                .magic = "\377BIOSEMI"}
+             .header() +
          integers({-8388608, 8388607, 1234567, -6815743, 8388607, 255}, 3);
 }
 
 TEST_F(Edf, GivesPhysicalUnits) {
-  const Header header{.signals = {{"Fp1", 2, "\xB5V"}, {"Fp1", 2, "K", {"300", "200", "0", "100"}}}, .seconds = "0.5"};
+  const Header header{.signals = {{"Fp1", 2, "\xB5V"}, {"Fp1", 2, "K", {"300", "200", "0", "100"}}},
+                      .seconds = "0.5"};
   const std::string bytes = header.header() + integers({-1000, 15, 0, 75}, 2);
   for (const Recording& got : {read("in.edf", bytes), replay_piped(bytes)}) {
     EXPECT_THAT(got.samples, are({-100, 300, 1.5, 225}));
@@ -52,12 +55,14 @@ TEST_F(Edf, CopiesBdfCodesAndStatusWordsExactly) {
   EXPECT_THAT(got.names(Role::kAuxiliary), ElementsAre("Status"));
   EXPECT_EQ(got.samples[1], -6815743);
   EXPECT_EQ(get("out.bdf").substr(4 * 256, 18), biosemi_bdf().substr(3 * 256));
-  EXPECT_THAT(refusal<DataError>([&] { replay(path("in.bdf"), {}, path("out.edf")); }), HasSubstr("write BDF"));
+  EXPECT_THAT(refusal<DataError>([&] { replay(path("in.bdf"), {}, path("out.edf")); }),
+              HasSubstr("write BDF"));
 }
 
 TEST_F(Edf, BringsSlowChannelsToTheHighestRateInStep) {
   const auto wave = [](double seconds) { return 500 + 400 * std::sin(2 * std::numbers::pi * 1.3 * seconds); };
-  std::string bytes = Header{.signals = {{"Fast", 50}, {"Slow", 16}, {"Marker", 1}}, .records = "20"}.header();
+  std::string bytes =
+      Header{.signals = {{"Fast", 50}, {"Slow", 16}, {"Marker", 1}}, .records = "20"}.header();
   for (int record = 0; record < 20; ++record) {
     for (const int rate : {50, 16}) {
       for (int k = 0; k < rate; ++k) bytes += integers({std::lround(wave(record + 1.0 * k / rate))}, 2);
@@ -75,7 +80,8 @@ TEST_F(Edf, BringsSlowChannelsToTheHighestRateInStep) {
 TEST_F(Edf, FillsGapsSoThatSamplesKeepTheirTimes) {
   const auto second_record_at = [](const std::string& onset) {
     return Header{.signals = {Signal{}, annotation_signal()}, .records = "2", .variant = "EDF+D"}.header() +
-           integers({10, 20}, 2) + annotation_record("+0||$") + integers({30, 40}, 2) + annotation_record(onset + "||$");
+           integers({10, 20}, 2) + annotation_record("+0||$") + integers({30, 40}, 2) +
+           annotation_record(onset + "||$");
   };
   const Recording got = read("in.edf", second_record_at("+2.5"));
   EXPECT_THAT(got.samples, are({1, 2, kNan, kNan, kNan, 3, 4}));
@@ -85,7 +91,9 @@ TEST_F(Edf, FillsGapsSoThatSamplesKeepTheirTimes) {
 
 TEST_F(Edf, ReadsTheRecordsThatAreThere) {
   const std::string records = integers({10, 20, 30, 40}, 2);
-  const auto claiming = [&](const char* count) { return read("in.edf", Header{.records = count}.header() + records); };
+  const auto claiming = [&](const char* count) {
+    return read("in.edf", Header{.records = count}.header() + records);
+  };
   for (const char* count : {"-1", "1", "99999999"}) EXPECT_THAT(claiming(count).samples, are({1, 2, 3, 4}));
   EXPECT_EQ(claiming("-1").warnings, "");
   EXPECT_THAT(claiming("5").warnings, HasSubstr("truncated; read 2 of 5 records"));
@@ -95,15 +103,19 @@ TEST_F(Edf, RefusesABadHeader) {
   EXPECT_THAT(fault("in.edf", "time,x\n0,1\n"), HasSubstr("does not start as"));
   EXPECT_THAT(fault("in.edf", Header{}.header().substr(0, 300)), HasSubstr("truncated in its header"));
   EXPECT_THAT(fault("in.edf", Header{.seconds = "soon"}.header()), HasSubstr("duration of a record"));
-  EXPECT_THAT(fault("in.edf", Header{.signals = {annotation_signal()}}.header()), HasSubstr("only annotations"));
-  EXPECT_THAT(fault("in.edf", Header{.signals = {{"Huge", 99'999'999}}}.header()), HasSubstr("limit is 64 MiB"));
-  EXPECT_THAT(fault("in.edf", Header{.signals = std::vector<Signal>(1025)}.header()), HasSubstr("limit is 1024"));
+  EXPECT_THAT(fault("in.edf", Header{.signals = {annotation_signal()}}.header()),
+              HasSubstr("only annotations"));
+  EXPECT_THAT(fault("in.edf", Header{.signals = {{"Huge", 99'999'999}}}.header()),
+              HasSubstr("limit is 64 MiB"));
+  EXPECT_THAT(fault("in.edf", Header{.signals = std::vector<Signal>(1025)}.header()),
+              HasSubstr("limit is 1024"));
 }
 
 TEST_F(Edf, ChoosesARangeThatNeverClipsInAnyUnits) {
   for (const auto& [offset, size] : {std::pair{0.0, 1e-13}, {62'000.0, 50.0}, {0.0, 3e20}}) {
     Samples samples(2 * 331);
-    for (std::size_t k = 0; k < samples.size(); ++k) samples[k] = static_cast<float>(offset + size * std::sin(k));
+    for (std::size_t k = 0; k < samples.size(); ++k)
+      samples[k] = static_cast<float>(offset + size * std::sin(k));
     EXPECT_EQ(write("out.edf", two_channels(250), samples), "{}");
     const Recording got = replay(path("out.edf"));
     EXPECT_THAT(got.samples, are(samples, static_cast<float>(size / 25'000)));

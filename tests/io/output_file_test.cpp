@@ -55,8 +55,10 @@ TEST_F(Output, AFullDiskIsAnError) {
 }
 
 TEST_F(Output, ExplainsARequestThatCannotBeMet) {
-  EXPECT_THAT(refusal<DataError>([&] { write("absent/out.wav", two_channels(), {}); }), HasSubstr("No such file"));
-  EXPECT_THAT(refusal<UsageError>([&] { write("out.xlsx", two_channels(), {}); }), HasSubstr("output formats are"));
+  EXPECT_THAT(refusal<DataError>([&] { write("absent/out.wav", two_channels(), {}); }),
+              HasSubstr("No such file"));
+  EXPECT_THAT(refusal<UsageError>([&] { write("out.xlsx", two_channels(), {}); }),
+              HasSubstr("output formats are"));
   EXPECT_THAT(refusal<UsageError>([&] { write("out.wav", {.channels = {{"a"}}}, {}); }), HasSubstr("--rate"));
   EXPECT_EQ(file_count(), 0);
 }

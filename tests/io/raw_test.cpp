@@ -38,8 +38,11 @@ TEST_F(Raw, ClipsIntegersInsteadOfWrappingAndSaysSo) {
 }
 
 TEST_F(Raw, RefusesOptionsThatMakeNoSense) {
-  for (const ReadOptions& options : {ReadOptions{.format = "xyz"}, {.rate_hz = 0}, {.rate_hz = kNan},
-                                     {.input_channels = 3}, {.input_channels = 2048}}) {
+  for (const ReadOptions& options : {ReadOptions{.format = "xyz"},
+                                     {.rate_hz = 0},
+                                     {.rate_hz = kNan},
+                                     {.input_channels = 3},
+                                     {.input_channels = 2048}}) {
     EXPECT_THROW(read("in.cf32", floats({1, 2}), options), UsageError);
   }
 }
@@ -78,7 +81,8 @@ TEST_F(Sigmf, ReadsEachKindOfDatatype) {
 
 TEST_F(Sigmf, SkipsCaptureHeadersAndKeepsAnnotations) {
   const Recording got =
-      capture(datatype("ri8") + R"(,"core:num_channels":2,"core:sample_rate":4,"core:trailing_bytes":3)", "HH@@@@hhh  TTT",
+      capture(datatype("ri8") + R"(,"core:num_channels":2,"core:sample_rate":4,"core:trailing_bytes":3)",
+              "HH@@@@hhh  TTT",
               R"(,"captures":[{"core:sample_start":0,"core:header_bytes":2},)"
               R"({"core:sample_start":2,"core:header_bytes":3}],)"
               R"("annotations":[{"core:sample_start":1,"core:sample_count":2,"core:label":"burst"}])");

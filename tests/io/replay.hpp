@@ -44,8 +44,8 @@ struct Recording : Description {
 };
 
 /// Reads all of it in blocks of an awkward size, and copies it to `output` if there is one.
-inline Recording replay(const std::string& path, const ReadOptions& options = {}, const std::string& output = {},
-                        std::size_t block_frames = 7) {
+inline Recording replay(const std::string& path, const ReadOptions& options = {},
+                        const std::string& output = {}, std::size_t block_frames = 7) {
   const auto reader = open_reader(path, options);
   Recording result{reader->description(), {}, {}, {}};
   const auto writer = output.empty() ? nullptr : open_writer(output, result);
@@ -53,7 +53,8 @@ inline Recording replay(const std::string& path, const ReadOptions& options = {}
   const OutputView view = interleaved(block, result.channels.size());
   while (const std::size_t frames = reader->read(view)) {
     result.samples.insert(result.samples.end(), block.data(), block.data() + frames * view.channels());
-    for (const Annotation& annotation : reader->extras().annotations) result.annotations.push_back(annotation);
+    for (const Annotation& annotation : reader->extras().annotations)
+      result.annotations.push_back(annotation);
     if (writer) writer->write(view.slice(0, frames), reader->extras());
   }
   for (const std::string& warning : reader->warnings()) result.warnings += warning + '\n';
@@ -86,7 +87,9 @@ class Pipe {
     close();
   }
 
-  void send(std::string_view bytes) { EXPECT_EQ(::write(ends_[1], bytes.data(), bytes.size()), std::ssize(bytes)); }
+  void send(std::string_view bytes) {
+    EXPECT_EQ(::write(ends_[1], bytes.data(), bytes.size()), std::ssize(bytes));
+  }
   void close() { ::close(std::exchange(ends_[1], -1)); }
   [[nodiscard]] std::string outlet() const { return "/dev/fd/" + std::to_string(ends_[0]); }
   [[nodiscard]] std::string inlet() const { return "/dev/fd/" + std::to_string(ends_[1]); }
@@ -121,6 +124,8 @@ class Files : public testing::Test, protected handmade::Directory {
   }
 };
 
-inline Description two_channels(double rate_hz = 100) { return {.channels = {{"a"}, {"b"}}, .rate_hz = rate_hz}; }
+inline Description two_channels(double rate_hz = 100) {
+  return {.channels = {{"a"}, {"b"}}, .rate_hz = rate_hz};
+}
 
 }  // namespace gaussline::io

@@ -37,11 +37,14 @@ TEST_F(Table, ReadsTheSameHoweverItWasSaved) {
            ",Values,\ntime,x,y\ns,-,-\n0,1.5,-2\n0.01,1234.25,3\n0.02,4,5\n",
            "time,x,y,\n0,1.5,-2,\n0.01,1234.25,3,\n0.02,4,5,\n",
            "# made: today\n# t x y\n0 1.5 -2\n0.01 1234.25 3\n0.02 4 5\n",
-           "y2,time_ms,x,note,y\nA,0,1.5,\"two\nlines, \"\"quoted\"\"\",-2\n#B,10,1234.25,5\" disk,3\nC,20,4,,5\n",
+           "y2,time_ms,x,note,y\nA,0,1.5,\"two\nlines, \"\"quoted\"\"\",-2\n#B,10,1234.25,5\" "
+           "disk,3\nC,20,4,,5\n",
            "\"time\",\"x\",\"y\"\n\"1\",0,1.5,-2\n\"2\",0.01,1234.25,3\n\"3\",0.02,4,5\n",
            ",time,x,y\n0,0,1.5,-2\n1,0.01,1234.25,3\n2,0.02,4,5\n",
-           "at,x,y\n2024-02-29T23:59:59.99Z,1.5,-2\n2024-03-01T01:00:00+01:00,1234.25,3\n2024-03-01 00:00:00.01,4,5\n",
-           "at;x;y\n29.02.2024 23:59:59,99;1,5;-2\n01.03.2024 00:00:00,00;1234,25;3\n01.03.2024 00:00:00,01;4;5\n",
+           "at,x,y\n2024-02-29T23:59:59.99Z,1.5,-2\n2024-03-01T01:00:00+01:00,1234.25,3\n2024-03-01 "
+           "00:00:00.01,4,5\n",
+           "at;x;y\n29.02.2024 23:59:59,99;1,5;-2\n01.03.2024 00:00:00,00;1234,25;3\n01.03.2024 "
+           "00:00:00,01;4;5\n",
            "timestamp,x,y\n1700000000000,1.5,-2\n1700000000010,1234.25,3\n1700000000020,4,5\n",
            "% Sample Rate = 0.1 kHz\nx,y\n1.5,-2\n1234.25,3\n4,5\n",
        }) {
@@ -59,6 +62,8 @@ TEST_F(Table, TellsNamesFromData) {
   EXPECT_THAT(table("0,1\n5,2\n").samples, are({0, 1, 5, 2}));
   EXPECT_THAT(table("0,1\n0.5,2.5\n").samples, are({0.5, 2.5}));
   EXPECT_THAT(table("time,400,410\n0,7,8\n1,9,6\n").names(), ElementsAre("400", "410"));
+  EXPECT_THAT(table("Kraft\n1\n2,5\n7\n").samples, are({1, 2.5, 7}));
+  EXPECT_THAT(table("#,run,x\n#1,a,7\nB,b,5\n").samples, are({7, 5}));
   EXPECT_THAT(table("Kraft\n1,5\n2,25\n").samples, are({1.5, 2.25}));
   EXPECT_THAT(table("v,v,\x1b[2Jv\xFF\n3,2,1\n").names(), ElementsAre("v", "v-2", "[2Jv\uFFFD"));
 }
@@ -85,7 +90,8 @@ TEST_F(Table, NamesTheLineOfAMalformedRow) {
   EXPECT_THAT(table_fault("a,n\n1,\"x\ny\"\n2,z\n1e39,z\n"), HasSubstr("line 5: \"1e39\""));
   EXPECT_THAT(table_fault("a,n\n1,\"x\n2,z\n"), HasSubstr("line 2: a quote is never closed"));
   EXPECT_THAT(table_fault("date,a\n2024-01-01,1\n2024-01-02,2\nTotal,3\n"), HasSubstr("line 4: \"Total\""));
-  EXPECT_THAT(table_fault(rows(30'000, [](int) { return std::string("1,2"); }) + "1,2x\n"), HasSubstr("line 30001"));
+  EXPECT_THAT(table_fault(rows(30'000, [](int) { return std::string("1,2"); }) + "1,2x\n"),
+              HasSubstr("line 30001"));
 }
 
 TEST_F(Table, RefusesWhatReadsTwoWays) {
@@ -97,7 +103,10 @@ TEST_F(Table, RefusesWhatReadsTwoWays) {
 TEST_F(Table, RefusesWhatIsNoTableOrTooLarge) {
   EXPECT_THAT(table_fault(""), HasSubstr("is empty"));
   EXPECT_THAT(table_fault("a,b\n"), HasSubstr("no rows of numbers"));
-  EXPECT_THAT(table_fault(std::string("\xFF\xFE" "1\0\n\0", 6)), HasSubstr("UTF-8"));
+  EXPECT_THAT(table_fault(std::string("\xFF\xFE"
+                                      "1\0\n\0",
+                                      6)),
+              HasSubstr("UTF-8"));
   EXPECT_THAT(table_fault(std::string(2'000'000, '1')), HasSubstr("limit of 1 MiB"));
   std::string wide = "1";
   for (int k = 1; k < 1024; ++k) wide += ",1";

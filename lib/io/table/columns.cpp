@@ -81,7 +81,7 @@ class ColumnSample {
     if (!unit_s && unit.empty() && mean_step < 0.75) unit_s = 1;
     if (!unit_s) return std::nullopt;
     std::vector<double> times;
-    for (const double number : numbers_) times.push_back((number - numbers_.front()) * *unit_s);
+    for (const double number : numbers_) times.push_back(number * *unit_s);
     return times;
   }
 

@@ -79,13 +79,13 @@ char detect_delimiter(std::span<const SampledLine> lines) {
     std::size_t regular = 0;
     for (const Row& row : rows) {
       const std::size_t numbers = row.count(CellKind::kNumber);
-      if (numbers == 0 || row.cells.size() != size) continue;
+      if (numbers == 0 || size == 1 || row.cells.size() != size) continue;
       score.first += static_cast<double>(numbers) / static_cast<double>(numbers + row.count(CellKind::kText));
       score.second += numbers;
       ++regular;
     }
     // Beside semicolons in nearly every row, commas and spaces are parts of cells.
-    if (delimiter == ';' && size > 1 && 10 * regular > 9 * rows.size()) return delimiter;
+    if (delimiter == ';' && 10 * regular > 9 * rows.size()) return delimiter;
     if (score > best_score) {
       best = delimiter;
       best_score = score;

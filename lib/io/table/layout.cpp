@@ -76,8 +76,7 @@ class LayoutFinder {
       if (!find_comment_header()) refuse_misfit_header();
     }
     layout_.first_data_line = rows_[first_].line;
-    std::copy_if(rows_.begin() + static_cast<std::ptrdiff_t>(first_), rows_.end(),
-                 std::back_inserter(layout_.rows), [](const Row& row) { return row.filled() > 0; });
+    collect_data_rows();
     layout_.names.resize(std::max(layout_.names.size(), width_));
     layout_.units.resize(layout_.names.size());
     layout_.style = detect_number_style(layout_.rows, layout_.delimiter);
@@ -109,6 +108,20 @@ class LayoutFinder {
     for (const Row* row : usual) width_ = std::max(width_, row->width());
   }
 
+  void collect_data_rows() {
+    if (numeric_.front() > 0 && (dated_.empty() || dated_.front() > 0)) layout_.labelled_row_size = size_;
+    // A labelled row just under the header was passed over as a comment.
+    std::size_t& first_line = layout_.first_data_line;
+    const std::size_t preamble_end = first_ == 0 ? 0 : rows_[first_ - 1].line + 1;
+    while (first_line > preamble_end && !layout_.is_comment(lines_[first_line - 1].text)) --first_line;
+    for (std::size_t line = first_line; line < lines_.size(); ++line) {
+      if (layout_.is_comment(lines_[line].text)) continue;
+      Row row = split_row(lines_[line].text, layout_.delimiter);
+      row.line = line;
+      if (row.filled() > 0) layout_.rows.push_back(std::move(row));
+    }
+  }
+
   static std::size_t count_in(const Row& row, const std::vector<std::size_t>& columns, CellKind kind) {
     return std::ranges::count(columns, kind, [&](std::size_t column) { return row[column].kind; });
   }
@@ -130,7 +143,8 @@ class LayoutFinder {
     const Cell& first = rows_[first_][0];
     return header.cells.size() + 1 == size_ && width_ == size_ &&
            (first.kind != CellKind::kNumber || lines_[rows_[first_].line].text.starts_with('"') ||
-            (first.text == "1" && first_ + 1 < rows_.size() && rows_[first_ + 1][0].text == "2"));
+            (size_ > 2 && first.text == "1" && first_ + 1 < rows_.size() &&
+             rows_[first_ + 1][0].text == "2"));
   }
 
   /// The row, lined up with the columns, if it could be their names.
@@ -190,10 +204,12 @@ class LayoutFinder {
     return true;
   }
 
-  /// Names that are numbers: "time,1,2", or the "0,1,2" and ",0,1,2" of pandas.
+  /// Names that are numbers: "x,y,2024", "time,1,2", or the "0,1,2" and ",0,1,2" of pandas.
   bool find_numbered_header() {
-    if (first_ > 0 && rows_[first_ - 1].cells.size() == size_ && names_time(rows_[first_ - 1][0].text)) {
-      take_names(rows_[first_ - 1]);
+    if (const Row* above = first_ > 0 ? &rows_[first_ - 1] : nullptr;
+        above != nullptr && above->cells.size() == size_ && above->filled() >= width_ &&
+        (names_time((*above)[0].text) || 2 * above->count(CellKind::kText) > width_)) {
+      take_names(*above);
       return true;
     }
     const Row& row = rows_[first_];
@@ -261,12 +277,11 @@ class LayoutFinder {
 
 /// One name above "1,5" and "2,25" is one column with decimal commas.
 bool is_one_column_with_commas(const Layout& layout, std::span<const SampledLine> lines) {
-  if (layout.delimiter != ',' || layout.names.size() != 2 || layout.header_line ||
-      layout.first_data_line == 0) {
-    return false;
-  }
+  if (layout.delimiter != ',' || layout.names.size() > 2 || layout.first_data_line == 0) return false;
   const std::string& above = lines[layout.first_data_line - 1].text;
+  const auto is_cut_in_two = [](const Row& row) { return row.cells.size() == 2; };
   return comment_mark_size(above) == 0 && !contains(above, ',') &&
+         std::ranges::any_of(layout.rows, is_cut_in_two) &&
          std::ranges::all_of(layout.rows, [&](const Row& row) {
            const std::string& text = lines[row.line].text;
            return !contains(text, '.') && number_in(text, {',', true});
@@ -274,6 +289,14 @@ bool is_one_column_with_commas(const Layout& layout, std::span<const SampledLine
 }
 
 }  // namespace
+
+bool Layout::is_comment(std::string_view line) const {
+  if (comment_mark_size(line) == 0) return false;
+  if (!labelled_row_size) return true;
+  const Row row = split_row(std::string(line), delimiter);
+  return row.cells.size() != labelled_row_size || row.count(CellKind::kNumber) == 0 ||
+         row[0].text.size() == 1;
+}
 
 Layout find_layout(std::span<const SampledLine> lines, const InputFile& file) {
   Layout layout = LayoutFinder(lines, detect_delimiter(lines), file).find();

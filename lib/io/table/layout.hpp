@@ -25,6 +25,11 @@ struct Layout {
   /// The sampled rows of data that are not blank.
   std::vector<Row> rows;
   std::optional<double> declared_rate_hz;
+  /// If the first column is text: the cells in a row.
+  std::optional<std::size_t> labelled_row_size;
+
+  /// A line with a comment's mark is a row after all if it fits the table, as one labelled "#12" does.
+  [[nodiscard]] bool is_comment(std::string_view line) const;
 };
 
 Layout find_layout(std::span<const SampledLine> lines, const InputFile& file);

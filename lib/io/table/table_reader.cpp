@@ -27,30 +27,32 @@ struct RowFault : std::runtime_error {
 
 class TableReader final : public Reader {
  public:
-  explicit TableReader(InputFile file) : file_(std::move(file)), lines_(file_), sample_(lines_.sample()) {
-    const Layout layout = find_layout(sample_, file_);
-    Columns columns = assign_columns(layout);
+  explicit TableReader(InputFile file)
+      : file_(std::move(file)),
+        lines_(file_),
+        sample_(lines_.sample()),
+        layout_(find_layout(sample_, file_)) {
+    Columns columns = assign_columns(layout_);
     for (const std::string& warning : columns.warnings) warnings_.push_back(file_.message(warning));
     description_ = std::move(columns.description);
     description_.files = {file_.path()};
-    check_channel_count(layout);
+    check_channel_count();
 
     uses_ = std::move(columns.uses);
-    names_ = layout.names;
-    delimiter_ = layout.delimiter;
-    style_ = layout.style;
+
     // Between commas, a number with a decimal comma is in quotes, and so takes the slow way.
-    plain_mark_ = delimiter_ == ',' && style_.decimal_mark == ',' ? '\0' : style_.decimal_mark;
-    next_sampled_ = layout.first_data_line;
-    if (layout.header_line) header_ = sample_[*layout.header_line].text;
+    plain_mark_ =
+        layout_.delimiter == ',' && layout_.style.decimal_mark == ',' ? '\0' : layout_.style.decimal_mark;
+    next_sampled_ = layout_.first_data_line;
+    if (layout_.header_line) header_ = sample_[*layout_.header_line].text;
     extras_.columns = uses_.size();
   }
 
  private:
-  void check_channel_count(const Layout& layout) const {
+  void check_channel_count() const {
     const std::size_t channels = description_.channels.size();
     if (channels == 0) {
-      const SampledLine& line = sample_[layout.first_data_line];
+      const SampledLine& line = sample_[layout_.first_data_line];
       file_.fail(fmt::format("has no column of plain numbers besides its times; line {} is {}", line.number,
                              excerpt(line.text)));
     }
@@ -66,16 +68,9 @@ class TableReader final : public Reader {
     return Line{line.text, line.number, line.terminated};
   }
 
-  [[nodiscard]] bool is_comment(std::string_view line) const {
-    if (comment_mark_size(line) == 0) return false;
-    // A label such as "#12" may start a row.
-    if (uses_.front() != ColumnUse::kText) return true;
-    const Row row = split_row(std::string(line), delimiter_);
-    return row.cells.size() <= *description_.channels.back().column || row.count(CellKind::kNumber) == 0;
-  }
-
   [[nodiscard]] bool is_bare_delimiters(std::string_view line) const {
-    return std::ranges::all_of(line, [&](char c) { return c == delimiter_ || c == '"' || is_blank(c); });
+    return std::ranges::all_of(line,
+                               [&](char c) { return c == layout_.delimiter || c == '"' || is_blank(c); });
   }
 
   /// Whether `line` is one to parse. It keeps count of the others where they matter.
@@ -83,22 +78,24 @@ class TableReader final : public Reader {
     if (is_bare_delimiters(line.text)) {
       // pandas writes a frame with every sample missing like this. A spreadsheet pads its end the same way,
       // so these count only once another row follows, and only if no time or label is absent with them.
-      const bool has_every_cell = split_row(std::string(line.text), delimiter_).cells.size() >= uses_.size();
+      const bool has_every_cell =
+          split_row(std::string(line.text), layout_.delimiter).cells.size() >= uses_.size();
       if (description_.text_columns.empty() && has_every_cell) ++empty_frames_;
       return false;
     }
-    if (line.text == header_ && split_row(header_, delimiter_).count(CellKind::kText) > 0) {
+    if (line.text == header_ && split_row(header_, layout_.delimiter).count(CellKind::kText) > 0) {
       if (!std::exchange(warned_of_header_, true)) {
         warnings_.push_back(
             file_.message(fmt::format("line {} repeats the header; the rows run on past it", line.number)));
       }
       return false;
     }
-    return !is_comment(line.text);
+    return !layout_.is_comment(line.text);
   }
 
   [[noreturn]] void reject(std::string_view cell, std::size_t column, std::string_view why) const {
-    const std::string name = names_[column].empty() ? std::to_string(column + 1) : excerpt(names_[column]);
+    const std::string name =
+        layout_.names[column].empty() ? std::to_string(column + 1) : excerpt(layout_.names[column]);
     throw RowFault(fmt::format("{} in column {} {}", excerpt(cell), name, why));
   }
 
@@ -106,7 +103,7 @@ class TableReader final : public Reader {
   float parse_sample(std::span<char>& cell, std::size_t column) const {
     const std::string_view text(cell.data(), cell.size());
     if (is_missing(text)) return kMissingCell;
-    const std::optional<std::string> plain = plain_number(text, style_);
+    const std::optional<std::string> plain = plain_number(text, layout_.style);
     if (!plain) {
       reject(text, column,
              number_in(text, {.certain = true})
@@ -125,7 +122,8 @@ class TableReader final : public Reader {
   std::span<char> parse_time(std::span<char> cell, std::size_t column) const {
     const std::string_view text(cell.data(), cell.size());
     if (std::ranges::none_of(text, is_digit) && !is_missing(text)) reject(text, column, "is not a time");
-    const std::optional<std::string> plain = contains(text, ':') ? std::nullopt : plain_number(text, style_);
+    const std::optional<std::string> plain =
+        contains(text, ':') ? std::nullopt : plain_number(text, layout_.style);
     if (!plain) return cell;
     std::ranges::copy(*plain, cell.begin());
     return cell.first(plain->size());
@@ -157,7 +155,7 @@ class TableReader final : public Reader {
   void parse_row(std::string_view line, float* sample) {
     const std::size_t start = extras_.text.size();
     extras_.text += line;
-    CellCursor cursor(std::span(extras_.text).subspan(start), delimiter_);
+    CellCursor cursor(std::span(extras_.text).subspan(start), layout_.delimiter);
     extras_.cells.resize(extras_.cells.size() + uses_.size());
     Extras::Extent* extents = &extras_.cells[extras_.cells.size() - uses_.size()];
     std::size_t column = 0;
@@ -210,12 +208,12 @@ class TableReader final : public Reader {
   InputFile file_;
   LineReader lines_;
   std::vector<SampledLine> sample_;
+  Layout layout_;
   std::size_t next_sampled_ = 0;
   std::vector<ColumnUse> uses_;
-  std::vector<std::string> names_;
+
   std::string header_;
-  char delimiter_ = ',';
-  NumberStyle style_;
+
   char plain_mark_ = '.';
   /// The next row, which waits for the empty frames before it.
   std::optional<Line> row_;

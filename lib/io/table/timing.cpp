@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cmath>
 #include <functional>
+#include <limits>
 #include <numeric>
 #include <vector>
 
@@ -138,7 +139,9 @@ std::optional<Pace> pace_of(std::span<const double> times) {
   for (std::size_t k = 0; k < times.size(); ++k) {
     deviation = std::max(deviation, std::abs(times[k] - times.front() - step * static_cast<double>(k)));
   }
-  const auto overall = [&] { return Pace{simplest_rate(step, 2 * deviation / span)}; };
+  // A double holds a date to no better than a microsecond or so.
+  const double rounding = 2 * std::numeric_limits<double>::epsilon() * std::abs(times.back());
+  const auto overall = [&] { return Pace{simplest_rate(step, 2 * (deviation + rounding) / span)}; };
   if (span > 0 && deviation <= std::min(0.45 * step, 0.05 * span)) return overall();
   // Coarse or bunched stamps stray further from the line, but do not leave it for good as a gap does.
   const std::optional<Pace> between_gaps = pace_between_gaps(times);
