@@ -28,9 +28,13 @@ std::optional<Number> parse_whole_text(const std::string& text) {
   return error == std::errc{} && stop == end ? std::optional(number) : std::nullopt;
 }
 
+std::string last_name(const std::string& names) { return names.substr(names.rfind(',') + 1); }
+
 Options::Setter naming_the_option(const std::string& names, const Options::Setter& set) {
-  return [name = names.substr(names.rfind(',') + 1), set](const std::string& text) {
+  return [name = last_name(names), set](const std::string& text) {
     try {
+      // An unset shell variable must not pass for an option left out.
+      if (text.empty()) throw std::invalid_argument("a value");
       set(text);
     } catch (const std::invalid_argument& error) {
       throw std::invalid_argument(fmt::format("{} takes {}, not '{}'", name, error.what(), text));
@@ -42,8 +46,8 @@ Options::Setter naming_the_option(const std::string& names, const Options::Sette
 
 void Options::required(const std::string& names, const std::string& kind, std::string& target,
                        const std::string& help) {
-  CLI::Option* option = parser_->add_option(names, target, help)->required()->option_text(kind);
-  option->group(heading_);
+  text(names, kind, target, help);
+  parser_->get_option(last_name(names))->required();
 }
 
 void Options::operands(const std::string& name, std::vector<std::string>& target, const std::string& help) {

@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
-#include <stdexcept>
+#include <system_error>
 
 #include "commands.hpp"
 #include "console.hpp"
@@ -28,7 +29,12 @@ class DemoFiles {
     std::string path = folder_ / (name + ".wav");
     set_listening_level(sound);
     description_.channels.resize(sound.channels());
-    writers_.emplace_back(io::open_writer(path, description_))->write(sound);
+    io::Writer& writer = *writers_.emplace_back(io::open_writer(path, description_));
+    // A writer copies what is not interleaved, and keeps the room.
+    constexpr std::size_t kPieceFrames = 4096;
+    for (std::size_t first = 0; first < sound.frames(); first += kPieceFrames) {
+      writer.write(sound.slice(first, std::min(kPieceFrames, sound.frames() - first)));
+    }
     return path;
   }
 

@@ -70,7 +70,9 @@ void summarise_separation(Separator& separator, const std::vector<io::Channel>& 
       status.separated ? "separated" : "not fully separated", status.rank, channels.size(), status.dependence,
       status.relocks == 0 ? "" : fmt::format(" The mixture changed {}.", counted(status.relocks, "time"))));
   say_outputs(status, separator.mixing(), channels);
-  if (!status.locked) {
+  if (status.rank == 1 && separator.config().components == channels.size()) {
+    warn("the input holds a single signal, which cannot be split: each source needs a sensor of its own");
+  } else if (!status.locked) {
     say("The matrix had not settled by the end. On a short file, more --passes may help.");
   } else if (!status.separated) {
     say("Outputs marked 'no' may be Gaussian, echoes, or more sources than there are channels.");

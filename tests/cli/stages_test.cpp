@@ -72,6 +72,11 @@ TEST_F(Stages, SeparateFindsTheSourcesAndDescribesThem) {
       << "the flat source";
 }
 
+TEST_F(Stages, SeparateSaysWhenThereIsNothingToSplit) {
+  write_signals("mono.wav", {mixture_[0], mixture_[0]});
+  EXPECT_THAT(run("gaussline separate mono.wav -o out.wav -q").err, HasSubstr("a single signal"));
+}
+
 TEST_F(Stages, TheEmbeddingExampleDoesWhatTheCommandDoes) {
   write_signals("four.f32", {mixture_[0], mixture_[1], mixture_[2], mixture_[0]});
   run("gaussline separate four.f32 --input-channels 4 --rate 48000 -o out.f32; embed_example <four.f32 | cmp "

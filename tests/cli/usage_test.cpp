@@ -27,6 +27,7 @@ TEST_F(Usage, BadOptionsGiveOneLineAndStatusTwo) {
            {"separate in.wav -o out.wav --model cubic", "linear or homomorphic"},
            {"separate in.wav -o out.wav --remove 3", "--remove: there is no '3'"},
            {"separate in.wav -o out.wav --components 4", "components"},
+           {"separate in.wav -o out.wav --load ''", "--load takes a value"},
            {"separate in.wav -o out.wav --freeze", "--load"},
            {"separate - -o out.wav --passes 2 <in.wav", "needs a file"},
            {"separate untimed.csv -o out.csv", "--rate"},
