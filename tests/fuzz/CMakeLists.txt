@@ -7,14 +7,16 @@ endif()
 set(GAUSSLINE_FUZZ_SECONDS 5 CACHE STRING "How long ctest runs each fuzz target")
 
 target_compile_options(gaussline_io PRIVATE -fsanitize=fuzzer-no-link)
+# Edge counters alone, since tracing comparisons too would slow every test of the stages.
+target_compile_options(gaussline PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
 
 add_library(fuzz_harness OBJECT harness.cpp)
 gaussline_target(fuzz_harness)
 target_include_directories(fuzz_harness PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(fuzz_harness PUBLIC gaussline::io)
+target_link_libraries(fuzz_harness PUBLIC gaussline::io gaussline::stream)
 target_link_options(fuzz_harness INTERFACE -fsanitize=fuzzer)
 
-foreach(name IN ITEMS edf sigmf table wav)
+foreach(name IN ITEMS edf sigmf state table wav)
   add_executable(fuzz_${name} ${name}.cpp)
   gaussline_target(fuzz_${name})
   target_link_libraries(fuzz_${name} PRIVATE fuzz_harness)

@@ -1,3 +1,5 @@
+#include <random>
+
 #include "io/replay.hpp"
 
 namespace gaussline::io {
@@ -75,6 +77,23 @@ TEST_F(Table, ReadsNotesBesideAnOscilloscopesSamples) {
   EXPECT_EQ(got.rate_hz, 2);
 }
 
+TEST_F(Table, RoundsEveryLengthOfNumberAsStrtofDoes) {
+  std::mt19937 random(1);
+  const auto digits = [&] {
+    std::string text(random() % 10, '0');
+    for (char& digit : text) digit = static_cast<char>('0' + random() % 10);
+    return text;
+  };
+  Samples expected;
+  const std::string text = rows(50'000, [&](int k) {
+    std::string number = (k % 2 == 0 ? "-" : "") + digits() + (k % 5 == 0 ? "" : ".") + digits() + "5";
+    if (k % 7 == 0) number += "e-3";
+    expected.push_back(std::strtof(number.c_str(), nullptr));
+    return number;
+  });
+  EXPECT_EQ(table(text).samples, expected);
+}
+
 TEST_F(Table, MissingSamplesKeepTheirPlaces) {
   EXPECT_THAT(table("a,b\nNaN,NA\n1,\n-,2\n,\n#N/A,#DIV/0!\n3,4\n,\n").samples,
               are({kNan, kNan, 1, kNan, kNan, 2, kNan, kNan, kNan, kNan, 3, 4}));
@@ -84,6 +103,7 @@ TEST_F(Table, MissingSamplesKeepTheirPlaces) {
 
 TEST_F(Table, NamesTheLineOfAMalformedRow) {
   EXPECT_THAT(table_fault("a,b\nabout 1,2\n3,4\n5,6\n"), HasSubstr("line 2: \"about 1\" in column \"a\""));
+  EXPECT_THAT(table_fault("a,b (V)\n1,2 V\n7,4 V\n"), HasSubstr("line 2: \"2 V\""));
   EXPECT_THAT(table_fault("1,x,2\n3,4,9\n0,6,1\n"), HasSubstr("line 1: \"x\""));
   EXPECT_THAT(table_fault("a,b\r\n1,2\r\n\r\n3\r\n5,6\r\n"), HasSubstr("line 4: it has 1 cells"));
   EXPECT_THAT(table_fault("a,b\n1,2\n3,4,5\n5,6\n"), HasSubstr("line 3: it has 3 cells"));
@@ -102,6 +122,7 @@ TEST_F(Table, RefusesWhatReadsTwoWays) {
 
 TEST_F(Table, RefusesWhatIsNoTableOrTooLarge) {
   EXPECT_THAT(table_fault(""), HasSubstr("is empty"));
+  EXPECT_THAT(table_fault("EXG 0, EXG 1\n"), HasSubstr("no rows of numbers"));
   EXPECT_THAT(table_fault("a,b\n"), HasSubstr("no rows of numbers"));
   EXPECT_THAT(table_fault(std::string("\xFF\xFE"
                                       "1\0\n\0",
@@ -148,6 +169,7 @@ TEST_F(Table, AsksForARateThatItCannotKnow) {
   const std::string text = "time,x\n0,5\n10,3\n20,4\n";
   EXPECT_THAT(refusal<UsageError>([&] { return table(text).require_rate(); }),
               HasSubstr("no clear unit; give it with --rate"));
+  EXPECT_EQ(table("time,x\n45352.25,5\n45352.5,3\n45352.75,4\n").rate_hz, std::nullopt);
   EXPECT_EQ(read("in.csv", text, {.rate_hz = 100}).require_rate(), 100);
 }
 

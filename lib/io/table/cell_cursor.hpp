@@ -8,6 +8,8 @@
 #include <span>
 #include <string_view>
 
+#include "gaussline/io/description.hpp"
+#include "io/table/short_decimal.hpp"
 #include "io/text.hpp"
 
 namespace gaussline::io {
@@ -32,21 +34,49 @@ class CellCursor {
     return {begin, out};
   }
 
-  /// The fast way, for a cell that is a plain, finite number. For any other it returns nothing and stays put.
-  std::span<char> next_number(char decimal_mark, float& value) {
-    const auto [stop, error] = fast_float::from_chars_advanced(
-        at_, end_, value, fast_float::parse_options(fast_float::general, decimal_mark));
-    if (error != std::errc() || (stop != end_ && !is_delimiter(*stop)) || !std::isfinite(value)) return {};
-    const std::span<char> cell(at_, stop - at_);
-    if (decimal_mark != '.') std::ranges::replace(cell, decimal_mark, '.');
-    at_ += cell.size();
-    pass_delimiter();
-    return cell;
+  /// The fast way: takes up to `count` cells for as long as they are plain, finite numbers, and returns how
+  /// many. Each gets a decimal point, and its place is counted from `origin`. The line must be followed by
+  /// `kShortDecimalReach` NULs.
+  [[gnu::noinline]] std::size_t next_numbers(char decimal_mark, std::size_t count, float* values,
+                                             Extras::Extent* extents, const char* origin) {
+    // A copy can stay in registers, where this object would be reloaded after every character stored.
+    CellCursor cursor = *this;
+    std::size_t taken = 0;
+    for (; taken < count && !cursor.done_; ++taken) {
+      const std::size_t size = cursor.parse_number(decimal_mark, values[taken]);
+      if (size == 0) break;
+      extents[taken] = {static_cast<std::uint32_t>(cursor.at_ - origin), static_cast<std::uint32_t>(size)};
+      cursor.at_ += size;
+      cursor.pass_delimiter();
+    }
+    *this = cursor;
+    return taken;
   }
 
  private:
   [[nodiscard]] bool is_delimiter(char c) const {
     return c == delimiter_ || (delimiter_ == ' ' && c == '\t');
+  }
+
+  [[nodiscard]] bool ends_cell(const char* stop) const { return is_delimiter(*stop) || stop == end_; }
+
+  /// The size of the cell ahead if it is a plain, finite number; else 0.
+  std::size_t parse_number(char decimal_mark, float& value) {
+    const ShortDecimal number = parse_short_decimal(at_, decimal_mark);
+    if (number.size == 0 || !ends_cell(at_ + number.size))
+      return parse_long_number(*this, decimal_mark, value);
+    if (decimal_mark != '.' && number.mark < number.size) at_[number.mark] = '.';
+    value = number.value;
+    return number.size;
+  }
+
+  [[gnu::noinline]] static std::size_t parse_long_number(CellCursor cursor, char decimal_mark, float& value) {
+    const auto [stop, error] = fast_float::from_chars_advanced(
+        cursor.at_, cursor.end_, value, fast_float::parse_options(fast_float::general, decimal_mark));
+    if (error != std::errc() || !cursor.ends_cell(stop) || !std::isfinite(value)) return 0;
+    const std::span<char> cell(cursor.at_, stop - cursor.at_);
+    if (decimal_mark != '.') std::ranges::replace(cell, decimal_mark, '.');
+    return cell.size();
   }
 
   void skip_padding() {

@@ -41,13 +41,15 @@ class ColumnSample {
       });
     }
     const std::size_t others = texts_ + moments_.size();
-    if (others == 0) return true;
+    if (others == 0 || (!unit.empty() && 2 * near_numbers_ > filled_ && !names_time(name))) return true;
     return !numbers_.empty() && numbers_.size() + near_numbers_ >= others - near_numbers_ &&
            !(name.empty() && 2 * filled_ < rows_);
   }
 
-  /// Text that is nearly all numbers with something attached, such as "12 V"; else empty.
-  [[nodiscard]] std::string near_number() const { return 2 * near_numbers_ > filled_ ? near_number_ : ""; }
+  /// If a column of text may have been meant as numbers, a cell that is none, such as "12 V"; else empty.
+  [[nodiscard]] std::string spoiler() const {
+    return 2 * near_numbers_ > filled_ || (!numbers_.empty() && !name.empty()) ? last_text_ : "";
+  }
 
   /// "rise time" may be a measurement, so a name that merely mentions time needs rising values too.
   [[nodiscard]] bool is_time(bool leads) const {
@@ -78,7 +80,8 @@ class ColumnSample {
     if (!unit_s) unit_s = seconds_in_epoch_unit(numbers_.front());
     // Steps of less than 1 are seconds by custom; whole steps could be anything.
     const double mean_step = (numbers_.back() - numbers_.front()) / static_cast<double>(numbers_.size() - 1);
-    if (!unit_s && unit.empty() && mean_step < 0.75) unit_s = 1;
+    const bool may_be_spreadsheet_days = numbers_.front() >= 30'000 && numbers_.front() < 60'000;
+    if (!unit_s && unit.empty() && mean_step < 0.75 && !may_be_spreadsheet_days) unit_s = 1;
     if (!unit_s) return std::nullopt;
     std::vector<double> times;
     for (const double number : numbers_) times.push_back(number * *unit_s);
@@ -97,10 +100,8 @@ class ColumnSample {
     if (cell.kind != CellKind::kText) return;
     ++texts_;
     const std::size_t digit = cell.text.find_first_not_of("+-($<> ");
-    if (digit != std::string::npos && is_digit(cell.text[digit])) {
-      ++near_numbers_;
-      near_number_ = cell.text;
-    }
+    if (digit != std::string::npos && is_digit(cell.text[digit])) ++near_numbers_;
+    last_text_ = cell.text;
   }
 
   /// A clock that falls back by more than half a day has passed midnight.
@@ -148,7 +149,7 @@ class ColumnSample {
   std::size_t filled_ = 0;
   std::size_t texts_ = 0;
   std::size_t near_numbers_ = 0;
-  std::string near_number_;
+  std::string last_text_;
 };
 
 /// Takes the rate from a time column, or notes why it gives none.
@@ -209,7 +210,7 @@ Columns assign_columns(const Layout& layout) {
                                                                       : ColumnUse::kText);
       const std::string name = sample.name.empty() ? fmt::format("column {}", column + 1) : sample.name;
       description.text_columns.push_back({name, sample.unit, column, false});
-      if (const std::string example = sample.near_number(); !example.empty()) {
+      if (const std::string example = sample.spoiler(); !example.empty()) {
         columns.warnings.push_back(fmt::format("{} is text and not a channel, since {} is not a number",
                                                excerpt(name), excerpt(example)));
       }

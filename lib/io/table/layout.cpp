@@ -70,7 +70,10 @@ class LayoutFinder {
     if (size_ > kMaxTableColumns) file_.fail(fmt::format("has more than {} columns", kMaxTableColumns));
     survey_columns();
     first_ = std::ranges::find_if(rows_, [&](const Row& row) { return is_data(row); }) - rows_.begin();
-    if (first_ == rows_.size()) file_.fail("has no rows of numbers");
+    // A header such as "Channel 1,Channel 2" with nothing under it has numbers between its spaces.
+    const bool lone_header =
+        rows_.size() == 1 && layout_.delimiter == ' ' && rows_[0].count(CellKind::kText) > 0;
+    if (first_ == rows_.size() || lone_header) file_.fail("has no rows of numbers");
     if (!find_header() && !find_numbered_header()) {
       include_malformed_rows();
       if (!find_comment_header()) refuse_misfit_header();

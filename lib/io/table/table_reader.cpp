@@ -40,9 +40,7 @@ class TableReader final : public Reader {
 
     uses_ = std::move(columns.uses);
 
-    // Between commas, a number with a decimal comma is in quotes, and so takes the slow way.
-    plain_mark_ =
-        layout_.delimiter == ',' && layout_.style.decimal_mark == ',' ? '\0' : layout_.style.decimal_mark;
+    plan_rows();
     next_sampled_ = layout_.first_data_line;
     if (layout_.header_line) header_ = sample_[*layout_.header_line].text;
     extras_.columns = uses_.size();
@@ -59,6 +57,18 @@ class TableReader final : public Reader {
     if (channels > kMaxChannels) {
       file_.fail(fmt::format("has {} columns of numbers, and the limit is {}; a row is a frame", channels,
                              kMaxChannels));
+    }
+  }
+
+  void plan_rows() {
+    values_.resize(uses_.size());
+    for (const Channel& channel : description_.channels) channel_columns_.push_back(*channel.column);
+    numbers_ahead_.resize(uses_.size() + 1);
+    // Between commas, a number with a decimal comma is in quotes, and so takes the slow way.
+    if (layout_.delimiter == layout_.style.decimal_mark) return;
+    for (std::size_t column = uses_.size(); column-- > 0;) {
+      const bool numeric = uses_[column] == ColumnUse::kChannel || uses_[column] == ColumnUse::kTime;
+      numbers_ahead_[column] = numeric ? numbers_ahead_[column + 1] + 1 : 0;
     }
   }
 
@@ -129,43 +139,39 @@ class TableReader final : public Reader {
     return cell.first(plain->size());
   }
 
-  std::span<char> parse_cell(CellCursor& cursor, std::size_t column, float*& sample) {
-    const ColumnUse use = uses_[column];
-    std::span<char> cell;
-    if (use == ColumnUse::kChannel || use == ColumnUse::kTime) {
-      float value = 0;
-      if (plain_mark_ != '\0') cell = cursor.next_number(plain_mark_, value);
-      if (use == ColumnUse::kTime) return cell.empty() ? parse_time(cursor.next(), column) : cell;
-      if (cell.empty()) {
-        cell = cursor.next();
-        value = parse_sample(cell, column);
-      }
-      *sample++ = value;
-      return cell;
-    }
-    cell = cursor.next();
-    if (use == ColumnUse::kSpacer && !cell.empty()) {
+  /// For all but plain numbers.
+  Extras::Extent parse_cell(std::span<char> cell, std::size_t column) {
+    if (uses_[column] == ColumnUse::kChannel) {
+      values_[column] = parse_sample(cell, column);
+    } else if (uses_[column] == ColumnUse::kTime) {
+      cell = parse_time(cell, column);
+    } else if (uses_[column] == ColumnUse::kSpacer && !cell.empty()) {
       uses_[column] = ColumnUse::kText;
       warnings_.push_back(file_.message(
           fmt::format("column {} has no name and starts empty, so it is read as text", column + 1)));
     }
-    return cell;
+    return {static_cast<std::uint32_t>(cell.data() - extras_.text.data()),
+            static_cast<std::uint32_t>(cell.size())};
   }
 
-  void parse_row(std::string_view line, float* sample) {
+  void parse_row(std::string_view line, float* frame) {
     const std::size_t start = extras_.text.size();
     extras_.text += line;
-    CellCursor cursor(std::span(extras_.text).subspan(start), layout_.delimiter);
+    extras_.text.append(kShortDecimalReach, '\0');
+    CellCursor cursor(std::span(extras_.text).subspan(start, line.size()), layout_.delimiter);
     extras_.cells.resize(extras_.cells.size() + uses_.size());
     Extras::Extent* extents = &extras_.cells[extras_.cells.size() - uses_.size()];
     std::size_t column = 0;
-    for (; column < uses_.size() && !cursor.done(); ++column) {
-      const std::span<char> cell = parse_cell(cursor, column, sample);
-      extents[column] = {static_cast<std::uint32_t>(cell.data() - extras_.text.data()),
-                         static_cast<std::uint32_t>(cell.size())};
+    while (column < uses_.size() && !cursor.done()) {
+      column += cursor.next_numbers(layout_.style.decimal_mark, numbers_ahead_[column], &values_[column],
+                                    &extents[column], extras_.text.data());
+      if (column == uses_.size() || cursor.done()) break;
+      extents[column] = parse_cell(cursor.next(), column);
+      ++column;
     }
+    for (const std::size_t source : channel_columns_) *frame++ = values_[source];
     // Notes may be left off the end of a row, and empty cells added.
-    bool fits = column > *description_.channels.back().column;
+    bool fits = column > channel_columns_.back();
     for (; !cursor.done(); ++column) fits = cursor.next().empty() && fits;
     if (!fits)
       throw RowFault(fmt::format("it has {} cells, but the table has {} columns", column, uses_.size()));
@@ -214,7 +220,11 @@ class TableReader final : public Reader {
 
   std::string header_;
 
-  char plain_mark_ = '.';
+  std::vector<std::size_t> channel_columns_;
+  /// From each column, how many in a row can hold plain numbers.
+  std::vector<std::size_t> numbers_ahead_;
+  /// The row being parsed, by column.
+  std::vector<float> values_;
   /// The next row, which waits for the empty frames before it.
   std::optional<Line> row_;
   std::uint64_t empty_frames_ = 0;

@@ -1,0 +1,62 @@
+// Whatever `load` accepts must be safe to run.
+#include <cmath>
+
+#include "base/archive.hpp"
+#include "fuzz/harness.hpp"
+#include "gaussline/filters.hpp"
+#include "gaussline/gaussline.hpp"
+#include "io/handmade.hpp"
+
+namespace gaussline::fuzz {
+namespace {
+
+template <class Stage>
+void feed(Stage& stage, std::size_t frames) {
+  const std::size_t channels = stage.config().channels;
+  std::vector<float> in(frames * channels);
+  std::vector<float> out(in.size());
+  for (std::size_t k = 0; k < in.size(); ++k)
+    in[k] = static_cast<float>(std::sin(static_cast<double>(k * k)));
+  std::size_t outputs = channels;
+  if constexpr (requires { stage.output_channels(); }) outputs = stage.output_channels();
+  stage.process(interleaved(in, channels), interleaved(out.data(), frames, outputs));
+}
+
+/// Without its checksum, which `exercise` adds, so that changed bytes get past it.
+template <class Stage>
+std::string saved_body(Stage stage) {
+  feed(stage, 300);
+  const std::vector<std::byte> state = stage.save();
+  return {reinterpret_cast<const char*>(state.data()), state.size() - sizeof(std::uint32_t)};
+}
+
+template <class Stage>
+void load_and_run(std::string_view state) try {
+  Stage stage = Stage::load(std::as_bytes(std::span(state)));
+  feed(stage, 80);
+  if constexpr (requires { stage.status(); }) static_cast<void>(stage.status());
+} catch (const StateError&) {
+}
+
+}  // namespace
+
+std::vector<std::string> seeds() {
+  return {
+      saved_body(Gaussianizer({.channels = 1, .window_frames = 64})),
+      saved_body(Whitener({.channels = 2, .window_frames = 64})),
+      saved_body(Separator({.channels = 2, .window_frames = 256})),
+      saved_body(Separator({.channels = 2, .model = Model::kHomomorphic, .window_frames = 256})),
+      saved_body(Filter({.channels = 2, .highpass_hz = 100, .notches_hz = {50}})),
+  };
+}
+
+void exercise(std::string_view bytes) {
+  const std::string state =
+      std::string(bytes) + handmade::integers({crc32(std::as_bytes(std::span(bytes)))}, 4);
+  load_and_run<Gaussianizer>(state);
+  load_and_run<Whitener>(state);
+  load_and_run<Separator>(state);
+  load_and_run<Filter>(state);
+}
+
+}  // namespace gaussline::fuzz
