@@ -44,8 +44,8 @@ std::vector<std::string> seeds() {
   return {
       saved_body(Gaussianizer({.channels = 1, .window_frames = 64})),
       saved_body(Whitener({.channels = 2, .window_frames = 64})),
-      saved_body(Separator({.channels = 2, .window_frames = 256})),
-      saved_body(Separator({.channels = 2, .model = Model::kHomomorphic, .window_frames = 256})),
+      saved_body(Separator({.channels = 2, .window_frames = 2048})),
+      saved_body(Separator({.channels = 2, .model = Model::kHomomorphic, .window_frames = 2048})),
       saved_body(Filter({.channels = 2, .highpass_hz = 100, .notches_hz = {50}})),
   };
 }

@@ -129,7 +129,7 @@ class TableReader final : public Reader {
     return static_cast<float>(value);
   }
 
-  std::span<char> parse_time(std::span<char> cell, std::size_t column) const {
+  [[nodiscard]] std::span<char> parse_time(std::span<char> cell, std::size_t column) const {
     const std::string_view text(cell.data(), cell.size());
     if (std::ranges::none_of(text, is_digit) && !is_missing(text)) reject(text, column, "is not a time");
     const std::optional<std::string> plain =
