@@ -128,6 +128,11 @@ TEST_F(Edf, WidensARangeThatCleanedSamplesHaveOutgrown) {
   EXPECT_THAT(replay(path("out.edf")).samples, are({150.5, -0.25}, 0.002));
 }
 
+TEST_F(Edf, SaysWhenASpikeLeavesNoCodesForTheSignal) {
+  EXPECT_THAT(write("out.edf", two_channels(), {1, 1e9, 2, 1, 3, 2, 4, 1, 5, 2, 6, 1, 7, 2}),
+              HasSubstr("1 channels, \\\"b\\\" first"));
+}
+
 TEST_F(Edf, SaysWhatItCannotHold) {
   // No record of three frames at 256 Hz has a duration of eight characters.
   const std::string warnings = write("out.edf", two_channels(256), {1, 5, kNan, 6, 3, 7});

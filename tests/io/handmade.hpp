@@ -27,6 +27,7 @@ class Directory {
   [[nodiscard]] std::string path(const std::string& name) const { return path_ + '/' + name; }
 
   /// Returns the file's path.
+  // NOLINTNEXTLINE(readability-make-member-function-const): it changes the directory.
   std::string put(const std::string& name, std::string_view bytes) {
     // Truncating instead would make the file system flush it.
     std::filesystem::remove(path(name));

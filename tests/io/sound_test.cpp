@@ -81,6 +81,8 @@ TEST_F(Sound, ReadsToTheEndPastAPlaceholderLength) {
 TEST_F(Sound, TellsTrailingChunksFromUndeclaredSamples) {
   const std::string declared = handmade::wav_header(8) + four_samples_;
   EXPECT_EQ(replay_piped(declared + "LIST" + integers({4}, 4) + "INFO").samples, four_values_);
+  const std::string empty = handmade::wav_header(0).replace(4, 4, integers({48}, 4));
+  EXPECT_THAT(replay_piped(empty + "LIST" + integers({4}, 4) + "INFO").samples, IsEmpty());
   const Recording longer = read("in.wav", declared + four_samples_);
   EXPECT_EQ(longer.samples.size(), 8);
   EXPECT_THAT(longer.warnings, HasSubstr("more samples"));

@@ -45,6 +45,16 @@ RecordShape choose_record_shape(double rate_hz, std::uint64_t total_frames, std:
   return best;
 }
 
+/// A channel as it is turned into codes.
+struct CodeTrack {
+  /// It stands in for missing samples, and fills the last record.
+  float latest = 0;
+  std::int64_t code = 0;
+  /// Changes of the sample, and those too small to change its code.
+  std::uint64_t changes = 0;
+  std::uint64_t lost_changes = 0;
+};
+
 class EdfWriter final : public Writer {
  public:
   EdfWriter(const std::string& path, const Description& description, bool bdf)
@@ -53,7 +63,8 @@ class EdfWriter final : public Writer {
         source_(description.channels),
         output_(path, description),
         header_{.bdf = bdf, .provenance = description.provenance.value_or(Provenance{})},
-        ranges_(channels_) {}
+        ranges_(channels_),
+        tracks_(channels_) {}
 
   void commit() override {
     shape_ = choose_record_shape(rate_hz_, frames_, channels_);
@@ -66,6 +77,7 @@ class EdfWriter final : public Writer {
     describe_annotations();
     output_.append(format_edf_header(header_));
     write_records();
+    report_coarse_channels();
     output_.flush().commit();
   }
 
@@ -153,7 +165,7 @@ class EdfWriter final : public Writer {
   void write_records() {
     scratch_file_.rewind();
     std::vector<float> block(shape_.frames * channels_);
-    std::vector<float> latest(channels_, 0);
+
     std::string bytes;
     auto next_list = annotation_lists_.begin();
     const std::size_t record_bytes = header_.record_bytes();
@@ -162,7 +174,7 @@ class EdfWriter final : public Writer {
       scratch_file_.read(std::as_writable_bytes(std::span(block).first(frames * channels_)));
       bytes.clear();
       for (std::size_t channel = 0; channel < channels_; ++channel) {
-        append_signal(interleaved(block.data(), frames, channels_), channel, latest[channel], bytes);
+        append_signal(interleaved(block.data(), frames, channels_), channel, bytes);
       }
       bytes += time_stamp(record);
       while (next_list != annotation_lists_.end() && bytes.size() + next_list->size() <= record_bytes) {
@@ -173,16 +185,34 @@ class EdfWriter final : public Writer {
     }
   }
 
-  /// `latest` stands in for missing samples and fills the last record.
-  void append_signal(InputView block, std::size_t channel, float& latest, std::string& bytes) const {
+  void append_signal(InputView block, std::size_t channel, std::string& bytes) {
     const Calibration& calibration = header_.signals[channel].calibration;
     const Scaling scaling(calibration);
+    CodeTrack& track = tracks_[channel];
     for (std::size_t frame = 0; frame < shape_.frames; ++frame) {
-      if (frame < block.frames() && std::isfinite(block(frame, channel))) latest = block(frame, channel);
+      const bool present = frame < block.frames() && std::isfinite(block(frame, channel));
+      const float sample = present ? block(frame, channel) : track.latest;
       const auto code = static_cast<std::int64_t>(
-          std::clamp<double>(scaling.nearest_code(latest), calibration.digital_min, calibration.digital_max));
+          std::clamp<double>(scaling.nearest_code(sample), calibration.digital_min, calibration.digital_max));
+      if (sample != track.latest) {
+        ++track.changes;
+        track.lost_changes += code == track.code ? 1 : 0;
+      }
+      track.latest = sample;
+      track.code = code;
       append_little_endian(bytes, code, header_.sample_bytes());
     }
+  }
+
+  /// One spike can stretch a range until the signal falls between two codes.
+  void report_coarse_channels() {
+    const auto is_coarse = [](const CodeTrack& track) { return 2 * track.lost_changes > track.changes + 1; };
+    const auto first = std::ranges::find_if(tracks_, is_coarse);
+    if (first == tracks_.end()) return;
+    warnings_.push_back(output_.message(
+        fmt::format("most changes in {} channels, {} first, are too small for {} bits; WAV and CSV keep them",
+                    std::ranges::count_if(tracks_, is_coarse), excerpt(source_[first - tracks_.begin()].name),
+                    8 * header_.sample_bytes())));
   }
 
   double rate_hz_;
@@ -192,6 +222,7 @@ class EdfWriter final : public Writer {
   EdfHeader header_;
   RecordShape shape_;
   std::vector<SampleRange> ranges_;
+  std::vector<CodeTrack> tracks_;
   std::vector<std::string> annotation_lists_;
   std::uint64_t frames_ = 0;
   std::uint64_t missing_ = 0;

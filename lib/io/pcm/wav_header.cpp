@@ -51,6 +51,7 @@ std::optional<WavHeader> peek_wav_header(InputFile& file) {
   };
   if (bytes_at(8, 4) != "WAVE") return std::nullopt;
   const bool big_endian = bytes_at(0, 4) == "RIFX";
+  const std::uint64_t riff_size = load_unsigned(bytes_at(4, 4).data(), 4, big_endian);
 
   std::optional<WavHeader> header;
   std::uint64_t long_size = 0;
@@ -61,7 +62,9 @@ std::optional<WavHeader> peek_wav_header(InputFile& file) {
     if (id == "data") {
       if (!header) return std::nullopt;
       header->size = at;
-      if (!is_placeholder(size)) header->data_bytes = size;
+      // A size that leaves room for later chunks was measured, however much it looks like a placeholder.
+      const bool chunks_follow = riff_size != kUnknownSize && riff_size >= at + size;
+      if (chunks_follow || !is_placeholder(size)) header->data_bytes = size;
       if (size == kUnknownSize && static_cast<std::int64_t>(long_size) > 0) header->data_bytes = long_size;
       return header;
     }

@@ -26,7 +26,7 @@ class WavReader final : public PcmReader {
 
  private:
   std::uint64_t next_run() override {
-    if (!std::exchange(started_, true)) return declared_bytes_.value_or(kToTheEnd);
+    if (!std::exchange(started_, true) && declared_bytes_ != 0U) return declared_bytes_.value_or(kToTheEnd);
     if (!samples_follow()) return 0;
     warnings_.push_back(file_.message("holds more samples than its header says; read them all"));
     return kToTheEnd;
