@@ -65,6 +65,9 @@ TEST_F(Table, TellsNamesFromData) {
   EXPECT_THAT(table("0,1\n0.5,2.5\n").samples, are({0.5, 2.5}));
   EXPECT_THAT(table("time,400,410\n0,7,8\n1,9,6\n").names(), ElementsAre("400", "410"));
   EXPECT_THAT(table("Kraft\n1\n2,5\n7\n").samples, are({1, 2.5, 7}));
+  EXPECT_THAT(table("note,v\nhas 3 parts 4 5,1\nhas 2 parts 1 1,2\n").samples, are({1, 2}));
+  EXPECT_THAT(table("Index,CH1,Start,Step,\n,Volt,-6e-3,1e-5,\n0,7,\n1,5,\n2,6,\n").names(),
+              ElementsAre("CH1"));
   EXPECT_THAT(table("#,run,x\n#1,a,7\nB,b,5\n").samples, are({7, 5}));
   EXPECT_THAT(table("Kraft\n1,5\n2,25\n").samples, are({1.5, 2.25}));
   EXPECT_THAT(table("v,v,\x1b[2Jv\xFF\n3,2,1\n").names(), ElementsAre("v", "v-2", "[2Jv\uFFFD"));

@@ -25,7 +25,9 @@ class ColumnSample {
   ColumnSample(const Layout& layout, std::size_t column)
       : name(layout.names[column]),
         unit(layout.units[column].empty() ? bracketed_unit(name) : layout.units[column]),
-        words_(words_of(name)) {
+        words_(words_of(name)),
+        rows_are_short_(std::ranges::all_of(
+            layout.rows, [&](const Row& row) { return row.cells.size() < layout.names.size(); })) {
     for (const Row& row : layout.rows) add(row[column], layout.style);
   }
 
@@ -35,7 +37,7 @@ class ColumnSample {
   /// A few words among numbers are faults to report. Notes beside a table are sparse and have no name.
   [[nodiscard]] bool is_numeric() const {
     if (is_blank()) {
-      return !name.empty() && std::ranges::none_of(words_, [](const std::string& word) {
+      return !name.empty() && !rows_are_short_ && std::ranges::none_of(words_, [](const std::string& word) {
         return is_one_of(word, {"note", "notes", "comment", "comments", "remark", "remarks", "label", "event",
                                 "events", "annotation", "annotations", "description", "message"});
       });
@@ -143,6 +145,8 @@ class ColumnSample {
   }
 
   std::vector<std::string> words_;
+  /// The header has names to spare, as where an oscilloscope puts its settings beside the channels'.
+  bool rows_are_short_;
   std::vector<double> numbers_;
   std::vector<double> moments_;
   std::size_t rows_ = 0;

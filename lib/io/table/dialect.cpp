@@ -10,6 +10,8 @@
 namespace gaussline::io {
 namespace {
 
+constexpr std::size_t kJudgedRows = 48;
+
 /// Signs of each way to spell a number.
 struct MarkEvidence {
   std::size_t points = 0;
@@ -38,6 +40,12 @@ struct MarkEvidence {
   }
 };
 
+bool has_header(std::span<const SampledLine> lines, char delimiter, std::size_t size) {
+  return std::ranges::any_of(
+      split_rows(lines.first(std::min(lines.size(), kJudgedRows)), delimiter),
+      [&](const Row& row) { return row.cells.size() == size && row.count(CellKind::kText) == size; });
+}
+
 }  // namespace
 
 std::vector<Row> split_rows(std::span<const SampledLine> lines, char delimiter) {
@@ -62,12 +70,12 @@ std::size_t usual_size(std::span<const Row> rows) {
 
 char detect_delimiter(std::span<const SampledLine> lines) {
   // The end of the sample is the furthest from titles and notes.
-  constexpr std::size_t kJudgedRows = 48;
+
   std::size_t first = lines.size();
-  for (std::size_t rows = 0; first > 0 && rows < kJudgedRows;) {
-    rows += std::ranges::any_of(lines[--first].text, is_digit) && comment_mark_size(lines[first].text) == 0
-                ? 1
-                : 0;
+  std::size_t numbered_lines = 0;
+  while (first > 0 && numbered_lines < kJudgedRows) {
+    const std::string& text = lines[--first].text;
+    numbered_lines += std::ranges::any_of(text, is_digit) && comment_mark_size(text) == 0 ? 1 : 0;
   }
 
   char best = ',';
@@ -84,8 +92,12 @@ char detect_delimiter(std::span<const SampledLine> lines) {
       score.second += numbers;
       ++regular;
     }
-    // Beside semicolons in nearly every row, commas and spaces are parts of cells.
-    if (delimiter == ';' && 10 * regular > 9 * rows.size()) return delimiter;
+    // Beside semicolons, or a delimiter that the header shares, commas and spaces are parts of cells.
+    const bool is_regular = 10 * regular >= 9 * numbered_lines;
+    if (regular > 0 && is_regular &&
+        (delimiter == ';' || (delimiter != ' ' && has_header(lines, delimiter, size)))) {
+      return delimiter;
+    }
     if (score > best_score) {
       best = delimiter;
       best_score = score;
