@@ -17,6 +17,7 @@ add_library(gaussline
   separation/input_screen.cpp
   separation/learning_window.cpp
   separation/linear_map.cpp
+  separation/memory.cpp
   separation/moments.cpp
   separation/output_monitor.cpp
   separation/plan.cpp
@@ -28,6 +29,7 @@ add_library(gaussline
   separation/trial.cpp
   separation/unmixer.cpp
   separation/unmixing.cpp
+  separation/velocity.cpp
   separation/whitener.cpp
 )
 add_library(gaussline::gaussline ALIAS gaussline)

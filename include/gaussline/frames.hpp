@@ -26,8 +26,8 @@ class FrameView {
 
   /// A writable view is also a readable one.
   template <class Writable>
-  requires(!std::is_const_v<Writable> && std::is_same_v<const Writable, Sample>)
-  constexpr FrameView(const FrameView<Writable>& other) noexcept
+  requires(!std::is_const_v<Writable> && std::is_same_v<const Writable, Sample>) constexpr FrameView(
+      const FrameView<Writable>& other) noexcept
       : data_(other.data_),
         planes_(other.planes_),
         first_(other.first_),
@@ -87,7 +87,8 @@ constexpr FrameView<Sample> planar(Sample* data, std::size_t frames, std::size_t
 
 /// A buffer for each channel, as audio hosts hand them over.
 template <class Sample>
-constexpr FrameView<Sample> planes(Sample* const* buffers, std::size_t frames, std::size_t channels) noexcept {
+constexpr FrameView<Sample> planes(Sample* const* buffers, std::size_t frames,
+                                   std::size_t channels) noexcept {
   return {buffers, frames, channels};
 }
 

@@ -40,9 +40,10 @@ struct SeparatorConfig {
   std::size_t components = 0;
   /// Recent frames kept for searching and revisiting. 0 chooses from the rate and the channels.
   std::size_t window_frames = 0;
-  /// Old frames learned from again for each new one. Unset chooses from the rate: none for sound.
+  /// Old frames learned from again for each new one, at first: the effort tapers off as the matrix settles.
+  /// Unset chooses from the rate: none from 4 kHz up.
   std::optional<std::size_t> revisits = std::nullopt;
-  /// Learning ignores what is slower than this; the outputs keep it. Unset is 1 Hz, or rate / 250 if less.
+  /// Learning ignores wander slower than this; the outputs keep it. Unset is 1 Hz, or rate / 250 if less.
   std::optional<double> learning_highpass_hz = std::nullopt;
 };
 

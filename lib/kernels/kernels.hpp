@@ -26,7 +26,7 @@ using BinValues = std::array<float, kBins>;
 using Tally = std::array<std::array<std::int32_t, kBins + 1>, 2>;
 
 inline constexpr std::size_t kMaxKernelRadius = 64;
-inline constexpr std::size_t kPredictorOrder = 4;
+inline constexpr std::size_t kPredictorOrder = kPadding - 1;
 using Taps = std::array<float, kPredictorOrder + 1>;
 
 /// Of the finite samples. With none, `least` is above `most`.
@@ -85,7 +85,7 @@ struct Kernels {
   std::size_t (*centre)(const float* x, float origin, float* y, std::size_t count);
   Deviations (*deviations)(const float* x, float origin, std::size_t count);
 
-  // In the rest, `count` is a multiple of kPadding.
+  // In the rest, `count` is a multiple of 8 kPadding.
 
   /// sums[k] = sum of x[t] x[t - k].
   void (*lag_products)(const float* x, std::size_t count, Taps& sums);

@@ -34,28 +34,35 @@ Deviations deviations(const float* x, float origin, std::size_t count) {
 }
 
 void lag_products(const float* x, std::size_t count, Taps& sums) {
-  std::array<Floats, kPredictorOrder + 1> running;
-  for (Floats& sum : running) sum = all(0);
-  for (std::size_t t = 0; t < count; t += kLanes) {
-    const Floats now = load(x + t);
+  constexpr std::size_t kTile = 8;
+  for (std::size_t first = 0; first < sums.size(); first += kTile) {
+    std::array<Floats, kTile> running;
+    for (Floats& sum : running) sum = all(0);
+    for (std::size_t t = 0; t < count; t += kLanes) {
+      const Floats now = load(x + t);
+      HWY_UNROLL(8)
+      for (std::size_t k = 0; k < kTile; ++k)
+        running[k] = hn::MulAdd(now, load(x + t - first - k), running[k]);
+    }
     HWY_UNROLL(8)
-    for (std::size_t k = 0; k < running.size(); ++k)
-      running[k] = hn::MulAdd(now, load(x + t - k), running[k]);
+    for (std::size_t k = 0; k < kTile; ++k) sums[first + k] = total(running[k]);
   }
-  HWY_UNROLL(8)
-  for (std::size_t k = 0; k < running.size(); ++k) sums[k] = total(running[k]);
 }
 
 void filter(const Taps& taps, std::ptrdiff_t direction, const float* x, float* y, std::size_t count) {
-  std::array<Floats, kPredictorOrder + 1> weights;
-  for (std::size_t k = 0; k < weights.size(); ++k) weights[k] = all(taps[k]);
-  for (std::size_t t = 0; t < count; t += kLanes) {
-    Floats sum = weights[0] * load(x + t);
-    HWY_UNROLL(8)
-    for (std::size_t k = 1; k < weights.size(); ++k) {
-      sum = hn::MulAdd(weights[k], load(x + t + direction * static_cast<std::ptrdiff_t>(k)), sum);
+  constexpr std::size_t kTile = 8;
+  for (std::size_t t = 0; t < count; t += kTile * kLanes) {
+    std::array<Floats, kTile> sums;
+    for (Floats& sum : sums) sum = all(0);
+    const float* from = x + t;
+    for (const float tap : taps) {
+      HWY_UNROLL(8)
+      for (std::size_t v = 0; v < kTile; ++v)
+        sums[v] = hn::MulAdd(all(tap), load(from + v * kLanes), sums[v]);
+      from += direction;
     }
-    store(sum, y + t);
+    HWY_UNROLL(8)
+    for (std::size_t v = 0; v < kTile; ++v) store(sums[v], y + t + v * kLanes);
   }
 }
 

@@ -3,11 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/tune.hpp"
 #include "marginal/parzen.hpp"
 
 namespace gaussline {
 namespace {
+
+/// The kernel is this times samples^-0.2 wide on the asinh axis, and from 1 to 4 bins.
+constexpr float kScoreKernel = 0.45F;
+constexpr float kWideKernelShare = 0.02F;
+constexpr float kCountMemorySamples = 32768;
+constexpr float kTestMemorySamples = 16384;
 
 constexpr float kBinsPerUnit = unit_grid().gain;
 constexpr std::size_t kLongestRefreshSamples = 4096;
@@ -41,14 +46,13 @@ float sum_over(const BinValues& counts, const BinValues& values) noexcept {
 
 /// A score needs a wider kernel than a density does. A little of a far wider one tames the tails.
 BinValues smooth_density(const BinValues& counts, float samples) noexcept {
-  const float size = std::clamp(TUNE(KS, 0.45F) * kBinsPerUnit * std::pow(samples, -0.2F), 0.5F, 4.0F);
+  const float size = std::max(1.0F, std::min(4.0F, kScoreKernel * kBinsPerUnit * std::pow(samples, -0.2F)));
   BinValues density;
   BinValues wide;
   BinValues unused;
   parzen_density(counts, size, density, unused);
   parzen_density(counts, 4 * size, wide, unused);
-  const float share = TUNE(WIDE, 0.02F);
-  for (std::size_t b = 0; b < kBins; ++b) density[b] += share * wide[b];
+  for (std::size_t b = 0; b < kBins; ++b) density[b] += kWideKernelShare * wide[b];
   return density;
 }
 
@@ -57,8 +61,9 @@ BinValues smooth_density(const BinValues& counts, float samples) noexcept {
 ScoreEstimator::ScoreEstimator() noexcept { fit_spline(unit_axis().z, 0, spline_); }
 
 void ScoreEstimator::score(const float* x, float inverse_level, float* psi, std::size_t count,
-                           bool unseen) noexcept {
-  kernels().map(unit_grid(inverse_level), spline_, x, count, psi, 1, unseen ? unseen_ : revisited_);
+                           float novelty) noexcept {
+  kernels().map(unit_grid(inverse_level), spline_, x, count, psi, 1, tally_);
+  independent_ += novelty * static_cast<float>(count);
   pending_ += count;
   if (pending_ < refresh_after_) return;
   refresh_after_ = std::min(pending_ + pending_ / 2, kLongestRefreshSamples);
@@ -77,7 +82,7 @@ void ScoreEstimator::test_on(const BinValues& counts) noexcept {
     squares[b] = value * value + rise * rise / 12;
   }
   const float samples = sum_over(counts, axis.ones);
-  const float keep = 1 - std::min(0.5F, samples / TUNE(TESTMEM, 16384));
+  const float keep = 1 - std::min(0.5F, samples / kTestMemorySamples);
   tested_ = keep * tested_ + samples;
   slope_sum_ = keep * slope_sum_ + sum_over(counts, slopes);
   square_sum_ = keep * square_sum_ + sum_over(counts, squares);
@@ -85,19 +90,18 @@ void ScoreEstimator::test_on(const BinValues& counts) noexcept {
 
 void ScoreEstimator::refresh() noexcept {
   const UnitAxis& axis = unit_axis();
-  BinValues unseen;
-  BinValues revisited;
-  drain(unseen_, unseen);
-  drain(revisited_, revisited);
+  BinValues newest;
+  drain(tally_, newest);
   const float held = sum_over(counts_, axis.ones);
-  if (held > 0) test_on(unseen);
-  const float keep = 1 - std::clamp(static_cast<float>(pending_) / TUNE(SMEM, 32768), 0.1F, 0.5F);
-  for (std::size_t b = 0; b < kBins; ++b) counts_[b] = keep * counts_[b] + unseen[b] + revisited[b];
+  if (held > 0) test_on(newest);
+  const float keep = 1 - std::clamp(static_cast<float>(pending_) / kCountMemorySamples, 0.1F, 0.5F);
+  for (std::size_t b = 0; b < kBins; ++b) counts_[b] = keep * counts_[b] + newest[b];
   const float samples = sum_over(counts_, axis.ones);
   const float variance = sum_over(counts_, axis.z_squared) / samples;
   if (!(variance > 0)) return;
 
-  const BinValues f = smooth_density(counts_, samples);
+  independent_ = std::min(independent_, samples);
+  const BinValues f = smooth_density(counts_, independent_);
   BinValues raw{};
   BinValues raw_times_z{};
   for (std::size_t b = 1; b + 1 < kBins; ++b) {
@@ -109,8 +113,10 @@ void ScoreEstimator::refresh() noexcept {
   const float linear = sum_over(counts_, raw_times_z) / samples / variance;
   for (std::size_t b = 0; b < kBins; ++b) residual_[b] = raw[b] - constant - linear * axis.z[b];
 
+  // Any more would turn the score's tails downwards, and outliers would then push the wrong way.
+  const float most = 1 / std::max(linear * variance, 0.5F);
   const float share =
-      square_sum_ > 0 ? std::clamp(slope_sum_ / square_sum_, TUNE(CMIN, 0.0F), TUNE(CMAX, 1.5F)) : 0.5F;
+      square_sum_ > 0 ? std::clamp(slope_sum_ / square_sum_, 0.0F, most) : std::min(0.5F, most);
   information_ = 1 / variance + share * (tested_ > 0 ? std::max(slope_sum_ / tested_, 0.0F) : 1);
   BinValues levels;
   for (std::size_t b = 0; b < kBins; ++b) levels[b] = axis.z[b] / variance + share * residual_[b];
@@ -118,9 +124,8 @@ void ScoreEstimator::refresh() noexcept {
 }
 
 void ScoreEstimator::serialize(Archive& archive) {
-  archive(spline_, information_, counts_, residual_, tested_, slope_sum_, square_sum_);
-  serialize_tally(archive, unseen_);
-  serialize_tally(archive, revisited_);
+  archive(spline_, information_, counts_, independent_, residual_, tested_, slope_sum_, square_sum_);
+  serialize_tally(archive, tally_);
   archive.within(refresh_after_, 1, kLongestRefreshSamples);
   archive.within(pending_, 0, refresh_after_);
 }

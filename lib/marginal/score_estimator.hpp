@@ -20,8 +20,9 @@ class ScoreEstimator {
   /// Starts with the Gaussian score.
   ScoreEstimator() noexcept;
 
-  /// psi = score(x * inverse_level), and learns from those samples. `unseen` says that they are new to it.
-  void score(const float* x, float inverse_level, float* psi, std::size_t count, bool unseen) noexcept;
+  /// psi = score(x * inverse_level), and learns from those samples. They are worth `novelty` times as
+  /// many independent ones: 0 if it has seen them before.
+  void score(const float* x, float inverse_level, float* psi, std::size_t count, float novelty) noexcept;
 
   /// E psi': 1 for a unit Gaussian, and more for any other shape.
   [[nodiscard]] float information() const noexcept { return information_; }
@@ -35,11 +36,12 @@ class ScoreEstimator {
   Spline spline_{};
   float information_ = 1;
   BinValues counts_{};
-  Tally unseen_{};
-  Tally revisited_{};
+  /// What the counts are worth, in independent samples. It sets the kernel size.
+  float independent_ = 0;
+  Tally tally_{};
   std::size_t pending_ = 0;
   std::size_t refresh_after_ = 1;
-  /// r at the bins' middles, and running sums of 1, r' and r^2 over unseen samples.
+  /// r at the bins' middles, and running sums of 1, r' and r^2 over the samples that came after.
   BinValues residual_{};
   float tested_ = 0;
   float slope_sum_ = 0;

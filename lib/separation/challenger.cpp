@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
-
-#include "base/tune.hpp"
 
 namespace gaussline {
+namespace {
+
+/// The trial takes the hops that came during the search, and older ones if those are fewer than this.
+constexpr std::size_t kShortestTrialHops = 8;
+
+}  // namespace
 
 Challenger::Challenger(const Plan& plan)
     : search_(plan.outputs, plan.channels),
@@ -33,9 +36,6 @@ Challenger::Verdict Challenger::advance(const LearningWindow& window, const Inpu
     (slices_left_ % 2 == 0 ? incumbent_ : candidate_).add(window.hop(trial_hop_ + slices_left_ / 2), outputs);
   } else {
     const double gain = incumbent_.cost() - candidate_.cost();
-    if (TUNE(DEBUG, 0))
-      std::fprintf(stderr, "  trial at %d of %d+%d gain %.3f margin %.3f\n", (int)window.hops(),
-                   (int)search_.first_hop(), (int)search_.hops(), gain, margin_);
     verdict = gain > margin_ ? Verdict::kBetter : Verdict::kNoBetter;
   }
   if (verdict != Verdict::kPending) phase_ = Phase::kIdle;
@@ -53,8 +53,6 @@ Challenger::Verdict Challenger::open(const LearningWindow& window, const Unmixin
     rank += present.spare(i) ? 0 : 1;
     sounding += incumbent_.power(i) > 1e-4 * tracker.power(i) ? 1 : 0;
   }
-  if (TUNE(DEBUG, 0) && search_.rank() != rank)
-    std::fprintf(stderr, "  rank %d sounding %d found %d\n", (int)rank, (int)sounding, (int)search_.rank());
   // Costs at different ranks do not compare. A source that is only pausing keeps its output.
   if (search_.rank() > rank) return Verdict::kBetter;
   if (search_.rank() < rank) return sounding > search_.rank() ? Verdict::kBetter : Verdict::kNoBetter;
@@ -62,7 +60,7 @@ Challenger::Verdict Challenger::open(const LearningWindow& window, const Unmixin
   candidate_.start(search_.filters(), search_);
   const std::uint64_t unsearched = window.hops() - search_.first_hop() - search_.hops();
   const std::uint64_t hops = std::clamp<std::uint64_t>(
-      unsearched, std::min<std::size_t>(search_.hops(), TUNE(TRIAL, 8)), search_.hops());
+      unsearched, std::min<std::size_t>(search_.hops(), kShortestTrialHops), search_.hops());
   trial_hop_ = window.hops() - hops;
   slices_left_ = 2 * hops;
   return Verdict::kPending;

@@ -5,8 +5,6 @@
 #include <limits>
 #include <numeric>
 
-#include "base/tune.hpp"
-
 namespace gaussline {
 
 ChangeMonitor::ChangeMonitor(std::size_t outputs, float memory_hops)
@@ -35,7 +33,7 @@ float ChangeMonitor::observe(const Matrix<float>& gradient, std::size_t rank) no
   const auto pairs = static_cast<float>(rank * (rank - 1));
   const float ratio = std::accumulate(ratios_.begin(), ratios_.end(), 0.0F) / pairs;
   // Real sources stray from the model by a margin that more pairs do not average away.
-  return (ratio - 1) / (std::sqrt(3 / pairs) + TUNE(ZSLACK, 0.1F));
+  return (ratio - 1) / (std::sqrt(3 / pairs) + 0.1F);
 }
 
 }  // namespace gaussline

@@ -10,6 +10,9 @@
 namespace gaussline {
 namespace {
 
+/// In the power of the channel's faster part.
+constexpr double kWanderForFullCorner = 0.3;
+
 /// The most that the baseline's oscillator turns between corrections, in radians.
 constexpr double kLongestTurn = 0.12;
 /// A level this many of the channel's peaks from the baseline has jumped. Following it would ring for long.
@@ -18,7 +21,8 @@ constexpr double kJumpPeaks = 4;
 }  // namespace
 
 LearningWindow::LearningWindow(std::size_t channels, std::size_t hops, double cutoff)
-    : corner_(2 * std::numbers::pi * cutoff),
+    : highest_corner_(2 * std::numbers::pi * cutoff),
+      corner_(highest_corner_),
       run_frames_(std::bit_floor(
           static_cast<std::size_t>(std::clamp(kLongestTurn / corner_, 1.0, 1.0 * kHopFrames)))),
       baselines_(channels),
@@ -27,6 +31,7 @@ LearningWindow::LearningWindow(std::size_t channels, std::size_t hops, double cu
 void LearningWindow::reset() noexcept {
   std::ranges::fill(baselines_, Baseline{});
   ring_.clear();
+  corner_ = highest_corner_;
   frames_ = 0;
 }
 
@@ -50,7 +55,33 @@ void LearningWindow::append(const InputScreen& screen, std::size_t frames) noexc
     subtract(baseline, x + before_wrap, ring_[c], frames - before_wrap);
     if (channel.range == 0) baseline.age = 0;
   }
+  const std::uint64_t hop = hops();
   frames_ += frames;
+  if (hops() > hop) measure_wander(screen, hop);
+}
+
+void LearningWindow::measure_wander(const InputScreen& screen, std::uint64_t index) noexcept {
+  const double smoothing = std::min(1.0, highest_corner_ * kHopFrames / 2);
+  double worst = 0;
+  for (std::size_t c = 0; c < baselines_.size(); ++c) {
+    Baseline& b = baselines_[c];
+    const double level = screen.channels()[c].level;
+    if (b.output_power == 0) b.recent_level = b.usual_level = level;
+    const double share = std::max(smoothing / 16, kHopFrames / std::max<double>(b.age, kHopFrames));
+    b.recent_level += smoothing * (level - b.recent_level);
+    const double wander = b.recent_level - b.usual_level;
+    b.usual_level += share * wander;
+    b.wander_power += share * (wander * wander - b.wander_power);
+    const double peak = screen.channels()[c].range;
+    b.output_power += share * (peak * peak / 25 - b.output_power);
+    if (b.output_power > 0) worst = std::max(worst, b.wander_power / b.output_power);
+  }
+  if (index == 0) return;
+  const double corner = highest_corner_ * std::clamp(worst / kWanderForFullCorner, 0.05, 1.0);
+  // The noise in a fast baseline's slope would carry a slower one far off.
+  const double slowing = std::min(corner / corner_, 1.0);
+  for (Baseline& b : baselines_) b.slope *= slowing * slowing;
+  corner_ = corner;
 }
 
 void LearningWindow::subtract(Baseline& baseline, const float* x, float* y,
@@ -87,8 +118,10 @@ void LearningWindow::copy(std::uint64_t first, std::size_t count, Rows<float> to
 }
 
 void LearningWindow::serialize(Archive& archive) {
-  archive(frames_, ring_);
-  for (Baseline& baseline : baselines_) archive(baseline.level, baseline.slope, baseline.age);
+  archive(frames_, corner_, ring_);
+  for (Baseline& b : baselines_) {
+    archive(b.level, b.slope, b.age, b.recent_level, b.usual_level, b.wander_power, b.output_power);
+  }
 }
 
 }  // namespace gaussline

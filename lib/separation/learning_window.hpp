@@ -3,6 +3,9 @@
 // The high-pass subtracts a baseline that follows the input's level and slope, which is a second-order
 // filter. The baseline is corrected once a run of frames, so at audio rates it costs one subtraction a
 // sample.
+//
+// Any causal filter also shifts the phases above its corner, which blurs peaky sources. So the corner comes
+// down, as far as a twentieth, while no channel wanders.
 #pragma once
 
 #include <cstddef>
@@ -43,11 +46,19 @@ class LearningWindow {
     double slope = 0;
     /// Frames since it was seated on the signal.
     double age = 0;
+    /// The hops' levels, smoothed a little and a lot; the power of the difference; and that of the output.
+    double recent_level = 0;
+    double usual_level = 0;
+    double wander_power = 0;
+    double output_power = 0;
   };
+
+  void measure_wander(const InputScreen& screen, std::uint64_t hop) noexcept;
 
   void subtract(Baseline& baseline, const float* x, float* y, std::size_t frames) const noexcept;
 
   /// In radians a frame.
+  double highest_corner_;
   double corner_;
   std::size_t run_frames_;
   std::vector<Baseline> baselines_;

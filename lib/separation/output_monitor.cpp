@@ -13,6 +13,7 @@ namespace {
 /// In cycles a hop: dense where sound and biosignals have their power.
 constexpr std::array kFrequencies{1, 2, 4, 6, 8, 10, 13, 16, 20, 26, 33, 42, 54, 70, 90, 115};
 constexpr std::size_t kBands = kFrequencies.size();
+constexpr float kDescribedHops = 16384;
 constexpr std::uint64_t kHopsUntilSilent = 64;
 /// Once there are this many segments, one hop in eight is enough.
 constexpr float kEnoughSegments = 128;
@@ -38,9 +39,9 @@ void OutputMonitor::reset() noexcept {
   cross_spectra_.clear();
 }
 
-void OutputMonitor::observe(const Matrix<float>& y, float memory_hops) noexcept {
+void OutputMonitor::observe(const Matrix<float>& y) noexcept {
   ++hops_;
-  const double share = 1 / std::min<double>(static_cast<double>(hops_), memory_hops);
+  const double share = 1 / std::min<double>(static_cast<double>(hops_), kDescribedHops);
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
     Output& output = outputs_[i];
     const std::array<float, 4> sums = kernels().power_sums(y[i], kHopFrames);
@@ -51,7 +52,7 @@ void OutputMonitor::observe(const Matrix<float>& y, float memory_hops) noexcept 
     }
   }
   if (segments_ < kEnoughSegments || hops_ % 8 == 0) {
-    segments_ = std::min(segments_ + 1, std::max(memory_hops / 8, kEnoughSegments));
+    segments_ = std::min(segments_ + 1, kDescribedHops / 8);
     add_spectra(y, 1 / segments_);
   }
 }

@@ -19,7 +19,7 @@ class OutputMonitor {
   explicit OutputMonitor(std::size_t outputs);
 
   void reset() noexcept;
-  void observe(const Matrix<float>& y, float memory_hops) noexcept;
+  void observe(const Matrix<float>& y) noexcept;
 
   /// It has been 40 dB under its usual power for a long while.
   [[nodiscard]] bool silent(std::size_t output) const noexcept;

@@ -4,11 +4,15 @@
 #include <cmath>
 
 #include "base/require.hpp"
-#include "base/tune.hpp"
 #include "separation/input_screen.hpp"
 
 namespace gaussline {
 namespace {
+
+constexpr double kMostAutomaticRevisits = 128;
+/// A hop. More would lock sooner, but lengthen the worst block.
+constexpr double kMostSearchSlices = 16;
+constexpr double kMostRevisitsWhileLocking = 4;
 
 constexpr double kSlowestSoundHz = 4000;
 constexpr std::size_t kFewestWindowHops = 8;
@@ -37,7 +41,7 @@ SeparatorConfig resolve(SeparatorConfig config) {
 
   const bool sound = config.rate_hz >= kSlowestSoundHz;
   if (!config.revisits)
-    config.revisits = sound ? 0 : within(0.12 * affordable_visits(config), 0, TUNE(REV, 32));
+    config.revisits = sound ? 0 : within(0.12 * affordable_visits(config), 0, kMostAutomaticRevisits);
   require_within("revisits", *config.revisits, 0, kMaxRevisits);
   if (config.window_frames == 0) {
     const std::size_t for_revisits = *config.revisits > 0 ? 128 : 0;
@@ -62,11 +66,12 @@ Plan::Plan(const SeparatorConfig& config) noexcept
       longest_search_hops(std::min(wanted_search_hops(channels), window_hops / 2)),
       revisits(config.revisits.value_or(0)) {
   shortest_search_hops =
-      std::clamp<std::size_t>(outputs * (sound ? TUNE(FIRST, 32) : 16) / kHopFrames, 1, longest_search_hops);
+      std::clamp<std::size_t>(outputs * (sound ? 32 : 16) / kHopFrames, 1, longest_search_hops);
   locking_search_hops =
       std::min(std::max<std::size_t>(sound ? 8 : 4, 2 * shortest_search_hops), longest_search_hops);
-  search_slices = within(0.5 * affordable_visits(config), 4, TUNE(SLICES, 16)) + 2 * revisits;
-  revisits_while_locking = std::max(revisits, within(0.1 * affordable_visits(config), 1, TUNE(ACQ, 4)));
+  search_slices = within(0.5 * affordable_visits(config), 4, kMostSearchSlices) + 2 * revisits;
+  revisits_while_locking =
+      std::max(revisits, within(0.1 * affordable_visits(config), 1, kMostRevisitsWhileLocking));
 }
 
 }  // namespace gaussline

@@ -1,83 +1,92 @@
 #include "separation/predictor.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
-#include "base/tune.hpp"
+#include "separation/input_screen.hpp"
 
 namespace gaussline {
 namespace {
 
-constexpr std::size_t kOrder = kPredictorOrder;
+constexpr float kPooledHops = 6;
+/// The sum of squared autocorrelations, beyond chance, that is worth a filter.
+constexpr float kLeastColour = 0.04F;
+/// Caps the prediction gain at 30 dB.
+constexpr float kPredictorFloor = 1e-3F;
 
-constexpr std::size_t at(std::size_t k, std::size_t l) { return k * (k + 1) / 2 + l; }
-static_assert(at(kOrder, kOrder) < kPadding);
+constexpr std::array<float, kHopFrames> kTaper = [] {
+  constexpr float kRampFrames = 40;
+  std::array<float, kHopFrames> taper{};
+  for (std::size_t t = 0; t < kHopFrames; ++t) {
+    const float ramp = std::min(static_cast<float>(std::min(t + 1, kHopFrames - t)) / kRampFrames, 1.0F);
+    taper[t] = ramp * ramp * (3 - 2 * ramp);
+  }
+  return taper;
+}();
 
-/// mean y[t - k] y[t - l] over the predicted frames, exactly: with a gain of 30 dB the edges matter.
-LagTriangle mean_lag_products(const float* y) {
-  Taps sums;
-  kernels().lag_products(y, kHopFrames, sums);
-  LagTriangle products{};
-  for (std::size_t lag = 0; lag <= kOrder; ++lag) {
-    float sum = sums[lag];
-    for (std::size_t t = lag; t < kOrder; ++t) sum -= y[t] * y[t - lag];
-    for (std::size_t l = 0; l + lag <= kOrder; ++l) {
-      if (l > 0) sum += y[kOrder - l] * y[kOrder - l - lag] - y[kHopFrames - l] * y[kHopFrames - l - lag];
-      products[at(l + lag, l)] = sum / kPredictedFrames;
+/// Levinson's recursion. It stops at the order where rounding would make the filter unstable.
+Taps fit_taps(const Taps& correlation, float floor) {
+  Taps taps{1};
+  float error = 1 + floor;
+  for (std::size_t order = 1; order < taps.size(); ++order) {
+    float missed = 0;
+    for (std::size_t k = 0; k < order; ++k) missed += taps[k] * correlation[order - k];
+    const float reflection = -missed / error;
+    if (!(std::abs(reflection) < 1)) break;
+    for (std::size_t k = 0; k <= order / 2; ++k) {
+      const float low = taps[k];
+      const float high = taps[order - k];
+      taps[k] = low + reflection * high;
+      taps[order - k] = high + reflection * low;
     }
+    error += reflection * missed;
   }
-  return products;
-}
-
-/// Least squares, as if white noise of power `floor` were added. Returns the error power with that noise.
-double solve(const LagTriangle& products, double floor, Taps& taps) {
-  std::array<std::array<double, kOrder + 1>, kOrder + 1> m{};
-  for (std::size_t k = 0; k <= kOrder; ++k) {
-    for (std::size_t l = 0; l <= k; ++l) m[k][l] = products[at(k, l)];
-    m[k][k] += floor;
-  }
-  // Eliminates the lags from the last; row k is left as lag k's regression on those before it.
-  for (std::size_t k = kOrder; k > 0; --k) {
-    const double inverse_pivot = 1 / m[k][k];
-    for (std::size_t i = k; i-- > 0;) {
-      const double factor = m[k][i] * inverse_pivot;
-      for (std::size_t j = 0; j <= i; ++j) m[i][j] -= factor * m[k][j];
-      m[k][i] = factor;
-    }
-  }
-  for (std::size_t k = 1; k <= kOrder; ++k) {
-    double sum = 0;
-    for (std::size_t l = 0; l < k; ++l) sum -= m[k][l] * taps[l];
-    taps[k] = static_cast<float>(sum);
-  }
-  return m[0][0];
+  return taps;
 }
 
 }  // namespace
 
-Predictor::Predictor(const float* y, bool predict) noexcept : lag_products(mean_lag_products(y)) {
-  const float power = residual_power = lag_products[0];
-  float explained = 0;
-  for (std::size_t k = 1; k <= kOrder; ++k)
-    explained += lag_products[at(k, 0)] / power * lag_products[at(k, 0)];
-  if (!predict || !(explained > TUNE(GATE, 0.12F) * power)) return;
+Taps autocorrelation(const float* y, float* work) noexcept {
+  for (std::size_t t = 0; t < kHopFrames; ++t) work[t] = y[t] * kTaper[t];
+  Taps sums;
+  kernels().lag_products(work, kHopFrames, sums);
+  if (!(sums[0] > 1e-34F)) return {1};
+  const float scale = 1 / sums[0];
+  for (float& sum : sums) sum *= scale;
+  return sums;
+}
 
-  Taps fitted{1};
-  if (!(solve(lag_products, TUNE(LOAD, 1e-3F) * power, fitted) > 0)) return;
-  taps = fitted;
-  active = true;
-  residual_power = 0;
-  for (std::size_t k = 0; k <= kOrder; ++k) {
-    for (std::size_t l = 0; l <= k; ++l) {
-      tap_products[at(k, l)] = (k == l ? 1.0F : 2.0F) * taps[k] * taps[l];
-      residual_power += tap_products[at(k, l)] * lag_products[at(k, l)];
-    }
+void Predictor::pool(const Taps& autocorrelation) noexcept {
+  hops_ = std::min(hops_ + 1, kPooledHops);
+  for (std::size_t k = 0; k < pooled_.size(); ++k) pooled_[k] += (autocorrelation[k] - pooled_[k]) / hops_;
+
+  const float colour = kernels().dot(pooled_.data(), pooled_.data(), pooled_.size()) - 1;
+  coloured_ = colour > kLeastColour + 2.5F * kPredictorOrder / (kHopFrames * hops_);
+}
+
+void Predictor::fit(float floor) noexcept {
+  active_ = coloured_;
+  if (!active_) {
+    taps_ = response_ = {1};
+    return;
   }
-  residual_power = std::max(residual_power, 1e-5F * power);  // below this the sum above is rounding
+  taps_ = fit_taps(pooled_, kPredictorFloor + floor);
+  std::array<float, 2 * kPadding> padded{};
+  std::ranges::copy(taps_, padded.begin());
+  Taps response{};
+  for (std::size_t k = 0; k < taps_.size(); ++k) {
+    for (std::size_t lag = 0; lag < response.size(); ++lag) response[lag] += 2 * taps_[k] * padded[k + lag];
+  }
+  response[0] /= 2;
+  response_ = response;
 }
 
 const float* Predictor::residual(const float* y, float* work) const noexcept {
-  if (active) kernels().filter(taps, -1, y, work, kHopFrames);
-  return (active ? work : y) + kPredictorOrder;
+  if (!active_) return y;
+  kernels().filter(taps_, -1, y, work, kHopFrames);
+  std::fill_n(work, kPredictorOrder, 0.0F);
+  return work;
 }
 
 }  // namespace gaussline

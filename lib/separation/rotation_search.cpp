@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/tune.hpp"
 #include "kernels/products.hpp"
 #include "separation/matching.hpp"
 
 namespace gaussline {
 namespace {
+
+constexpr std::size_t kMostTurns = 20;
+/// 1 - cos of the largest turn: 2 degrees, which the tracker soon takes out.
+constexpr double kConverged = 5e-4F;
 
 template <class T>
 void normalise(std::span<T> row) {
@@ -70,7 +73,7 @@ bool RotationSearch::advance(const LearningWindow& window, const InputScreen& sc
   if (phase_ == Phase::kMeasuring) {
     whiten(screen, present);
     phase_ = rank_ > 1 ? Phase::kTurning : Phase::kOrdering;
-  } else if (turn() || ++turns_ >= TUNE(TURNS, 20)) {
+  } else if (turn() || ++turns_ >= kMostTurns) {
     phase_ = Phase::kOrdering;
   }
   return false;
@@ -132,7 +135,7 @@ bool RotationSearch::turn() noexcept {
     const double even_weight = (odd - even_slope) / (even_variance + 1e-3);
     // A row counts for as much as its output is clearly not Gaussian, within limits that keep this solvable.
     const double clarity = odd_weight * (odd_times_y - odd_slope) + even_weight * (odd - even_slope);
-    const double emphasis = std::pow(std::clamp(clarity, 1e-3, 1.0), TUNE(EMPH, 0.5F));
+    const double emphasis = std::sqrt(std::clamp(clarity, 1e-3, 1.0));
     for (double& element : rotation_.row(i)) element *= emphasis;
     contrast = {.odd_weight = static_cast<float>(odd_weight), .even_weight = static_cast<float>(even_weight)};
   }
@@ -140,7 +143,7 @@ bool RotationSearch::turn() noexcept {
   apply_rotation();
   double least_kept = 1;
   for (std::size_t i = 0; i < rank_; ++i) least_kept = std::min(least_kept, square_[i][i]);
-  return turns_ > 0 && least_kept > 1 - TUNE(CONV, 5e-4F);
+  return turns_ > 0 && least_kept > 1 - kConverged;
 }
 
 // Leaves (R R')^-1/2 R, the nearest orthogonal matrix to R = `rotation_`, in `square_`.

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "base/require.hpp"
-#include "base/tune.hpp"
 #include "gaussline/gaussianizer.hpp"
 #include "kernels/flush_denormals.hpp"
 #include "kernels/products.hpp"
@@ -102,7 +101,7 @@ struct Separator::Impl {
     publish(first || freezing ? 0 : large ? kHopFrames : kShortFadeFrames);
   }
 
-  [[nodiscard]] double pattern_length(std::size_t output) noexcept {
+  [[nodiscard]] double pattern_length(std::size_t output) const noexcept {
     const auto pattern = unmixer.unmixing().patterns().row(output);
     return std::sqrt(std::transform_reduce(pattern.begin(), pattern.end(), pattern.begin(), 0.0));
   }
@@ -117,7 +116,7 @@ struct Separator::Impl {
   }
 
   void publish(std::size_t fade_frames) noexcept {
-    Unmixing& unmixing = unmixer.unmixing();
+    const Unmixing& unmixing = unmixer.unmixing();
     if (!removing) {
       scaled.fill([&](std::size_t i, std::size_t c) {
         return static_cast<float>(gains[i]) * unmixing.filters()[i][c];

@@ -3,21 +3,35 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/tune.hpp"
 #include "kernels/products.hpp"
-#include "separation/predictor.hpp"
+#include "separation/input_screen.hpp"
 
 namespace gaussline {
 namespace {
+
+/// Each hop, so that the bound can follow noise that grows.
+constexpr float kNoiseBoundRise = 1.005F;
+/// Predictors and levels are floored this many times above the bound on the noise.
+constexpr float kPredictorNoiseMargin = 60;
+constexpr float kLevelNoiseMargin = 10;
+/// Of the output's usual power, so that no one hop outweighs all the rest.
+constexpr float kLevelFloor = 1e-3F;
+/// A hop within this factor of the usual power is taken at the usual level.
+constexpr float kSoundLevelSlack = 1.5F;
+constexpr float kSlowLevelSlack = 300.0F;
+/// A slow stream is oversampled and revisited. A kernel sized for all its frames would fit false minima.
+constexpr float kSlowFramesPerIndependent = 64;
+constexpr double kLeastCurvatureRatio = 1.05F;
 
 /// Outputs start at unit power. Beyond these bounds the float sums would overflow or vanish.
 constexpr float kLoudestPower = 1e12F;
 constexpr float kFaintestPower = 1e-24F;
 /// The scores and curvatures need a few hops before they can steer.
 constexpr std::size_t kVisitsBeforeSteering = 3;
+constexpr std::size_t kLevelMemoryHops = 64;
 constexpr float kLongestStep = 0.4F;
 
-/// Follows a power, but neither a burst nor a silence.
+/// A running mean that one burst cannot carry away.
 void follow(float& usual, float now, float share) { usual += share * (std::min(now, 100 * usual) - usual); }
 
 }  // namespace
@@ -30,69 +44,59 @@ Tracker::Tracker(std::size_t outputs, bool sound)
       step_(outputs, outputs),
       scores_(outputs, kHopFrames),
       work_(2, kHopFrames),
-      lag_products_(outputs, kPadding),
-      tap_products_(outputs, kPadding),
-      weights_(outputs) {}
+      covariances_(outputs, kPadding),
+      responses_(outputs, kPadding),
+      weights_(outputs),
+      hop_powers_(outputs) {}
 
 void Tracker::restart() noexcept {
   std::ranges::fill(outputs_, Output{});
   curvature_.clear();
-  memory_hops_ = 0;
+  memory_hops_ = noise_bound_ = 0;
   visits_ = 0;
+}
+
+void Tracker::expect_noise(const Unmixing& unmixing) noexcept {
+  for (Output& output : outputs_) output.noise_gain = 0;
+  for (std::size_t c = 0; c < unmixing.filters().columns(); ++c) {
+    double power = 0;
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
+      power += unmixing.patterns()[i][c] * unmixing.patterns()[i][c] * outputs_[i].power;
+    }
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
+      outputs_[i].noise_gain +=
+          static_cast<float>(power * unmixing.filters()[i][c] * unmixing.filters()[i][c]);
+    }
+  }
 }
 
 bool Tracker::observe(const Matrix<float>& y, bool unseen, float memory_hops) noexcept {
   const std::size_t size = outputs_.size();
   float loudest = 0;
   float loudest_ratio = 0;
+
   for (std::size_t i = 0; i < size; ++i) {
-    const float power = kernels().dot(y[i], y[i], kHopFrames) / kHopFrames;
+    const float power = hop_powers_[i] = kernels().dot(y[i], y[i], kHopFrames) / kHopFrames;
     if (!(power < kLoudestPower)) return false;
     loudest = std::max(loudest, power);
     loudest_ratio = std::max(loudest_ratio, power / outputs_[i].power);
   }
   if (loudest < kFaintestPower) return false;
 
-  const float memory = std::max(1.0F, std::min(memory_hops_ + TUNE(GROW, 0.67F), memory_hops));
+  const float memory = std::max(1.0F, std::min(memory_hops_ + kMemoryGrowth, memory_hops));
   const float keep = memory_hops_ > 0 ? (memory - 1) / memory_hops_ : 0;
   memory_hops_ = memory;
-  visits_ = std::min<std::size_t>(visits_ + 1, TUNE(LVLMEM, 64));
-  const float share = 1 / static_cast<float>(visits_);
-  const float slack = sound_ ? TUNE(SLACK, 1.5F) : TUNE(SLOWSLACK, 30.0F);
+  // While every output is white, an occasional look at the spectra is enough.
+  const bool measure_spectra = sound_ ? coloured() || visits_ < 8 || visits_ % 4 == 0 : unseen;
+  ++visits_;
+  if (unseen) noise_bound_ *= kNoiseBoundRise;
 
   for (std::size_t i = 0; i < size; ++i) {
     Output& output = outputs_[i];
-    const Predictor predictor(y[i], sound_);
-    const float power = predictor.lag_products[0];
-    const float now = predictor.residual_power;
-    std::ranges::copy(predictor.lag_products, lag_products_[i]);
+    const float power = hop_powers_[i];
+    follow_spectrum(i, y[i], measure_spectra);
     output.frames *= keep;
-    if (now < kFaintestPower / 1e6F) {
-      std::ranges::fill(scores_.row(i), 0.0F);
-      std::ranges::fill(tap_products_.row(i), 0.0F);
-      weights_[i] = 0;
-      continue;
-    }
-    if (output.residual_power == 0) output.residual_power = now;
-    // Chance alone moves a steady source's level, and dividing by that would blur its shape.
-    const float level_squared = std::clamp(output.residual_power, now / slack, now * slack);
-    const float trust = level_squared / (level_squared + TUNE(FLOOR, 1e-3F) * output.residual_power);
-    if (power > 1e-4F * output.power * std::min(loudest_ratio, 1.0F)) {
-      follow(output.power, power, share / 2);
-      follow(output.residual_power, now, share);
-    }
-
-    const float inverse_level = 1 / std::sqrt(level_squared);
-    float* const psi = predictor.active ? work_[1] : scores_[i];
-    std::fill_n(psi, kPredictorOrder, 0.0F);
-    output.score.score(predictor.residual(y[i], work_[0]), inverse_level, psi + kPredictorOrder,
-                       kPredictedFrames, unseen);
-    // Filtering the score backwards saves filtering every other output forwards.
-    if (predictor.active) kernels().filter(predictor.taps, 1, psi, scores_[i], kHopFrames);
-    weights_[i] = trust * inverse_level;
-    const float curvature = trust * kPredictedFrames * output.score.information() / level_squared;
-    for (std::size_t k = 0; k < kPadding; ++k) tap_products_[i][k] = curvature * predictor.tap_products[k];
-    output.frames += trust * kPredictedFrames;
+    score_output(i, y[i], unseen, power > 1e-4F * output.power * std::min(loudest_ratio, 1.0F));
   }
 
   dots(gradient_, scores_, y);
@@ -102,15 +106,70 @@ bool Tracker::observe(const Matrix<float>& y, bool unseen, float memory_hops) no
     for (float& element : curvature_.row(i)) element *= keep;
     gradient_[i][i] = 0;
   }
-  add_dots(curvature_, tap_products_, lag_products_);
+  add_dots(curvature_, responses_, covariances_);
   return true;
 }
 
-float Tracker::solve() noexcept {
+void Tracker::follow_spectrum(std::size_t i, const float* y, bool measure) noexcept {
+  Output& output = outputs_[i];
+  const float power = hop_powers_[i];
+  const Taps lags = measure ? autocorrelation(y, work_[0]) : Taps{1};
+  for (std::size_t k = 0; k < lags.size(); ++k) covariances_[i][k] = power * lags[k];
+  if (!measure || power == 0) return;
+  output.predictor.pool(lags);
+  if (sound_)
+    output.predictor.fit(std::min(1e3F, kPredictorNoiseMargin * noise_bound_ * output.noise_gain / power));
+}
+
+void Tracker::score_output(std::size_t i, const float* y, bool unseen, bool sounding) noexcept {
+  Output& output = outputs_[i];
+  const Predictor& predictor = output.predictor;
+  const float* const residual = predictor.residual(y, work_[0]);
+  const std::size_t first = predictor.history();
+  const auto frames = static_cast<float>(kHopFrames - first);
+  const float now =
+      predictor.active() ? kernels().dot(residual, residual, kHopFrames) / frames : hop_powers_[i];
+  if (now < kFaintestPower / 1e6F) {
+    std::ranges::fill(scores_.row(i), 0.0F);
+    std::ranges::fill(responses_.row(i), 0.0F);
+    weights_[i] = 0;
+    return;
+  }
+  const float noise_gain = output.noise_gain * predictor.response()[0];
+  if (noise_gain > 0 && (noise_bound_ == 0 || now < noise_bound_ * noise_gain))
+    noise_bound_ = now / noise_gain;
+
+  float& usual = output.residual_power;
+  if (usual == 0) usual = now;
+  // Chance alone moves a steady source's level, and dividing by that would blur its shape.
+  const float slack = sound_ ? kSoundLevelSlack : kSlowLevelSlack;
+  const float bounded = std::clamp(usual, now / slack, now * slack);
+  const float level_squared = sound_ && bounded != usual ? now : bounded;
+  const float floor = kLevelFloor * usual + kLevelNoiseMargin * noise_bound_ * noise_gain;
+  const float trust = level_squared / (level_squared + floor);
+  if (sounding) {
+    const float share = 1 / static_cast<float>(std::min(visits_, kLevelMemoryHops));
+    follow(output.power, hop_powers_[i], share / 2);
+    follow(usual, now, share);
+  }
+
+  const float inverse_level = 1 / std::sqrt(level_squared);
+  float* const psi = predictor.active() ? work_[1] : scores_[i];
+  std::fill_n(psi, first, 0.0F);
+  const float novelty = sound_ ? 1 : 1 / kSlowFramesPerIndependent;
+  output.score.score(residual + first, inverse_level, psi + first, kHopFrames - first, unseen ? novelty : 0);
+  // Filtering the score backwards saves filtering every other output forwards.
+  if (predictor.active()) kernels().filter(predictor.taps(), 1, psi, scores_[i], kHopFrames);
+  weights_[i] = trust * inverse_level;
+  const float curvature = trust * frames * output.score.information() / level_squared;
+  for (std::size_t k = 0; k < kPadding; ++k) responses_[i][k] = curvature * predictor.response()[k];
+  output.frames += trust * frames;
+}
+
+Matrix<float>& Tracker::solve() noexcept {
   step_.clear();
-  if (visits_ <= kVisitsBeforeSteering) return 0;
-  const double least_product = TUNE(REG, 1.05F) * TUNE(REG, 1.05F);
-  double size_squared = 0;
+  if (visits_ <= kVisitsBeforeSteering) return step_;
+  const double least_product = kLeastCurvatureRatio * kLeastCurvatureRatio;
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
       const double frames_i = outputs_[i].frames;
@@ -125,19 +184,30 @@ float Tracker::solve() noexcept {
         h_ji *= lift;
       }
       const double inverse = 1 / (h_ij * h_ji - frames_i * frames_j);
-      const double s_ij = (h_ji * gradient_[i][j] - frames_i * gradient_[j][i]) * inverse;
-      const double s_ji = (h_ij * gradient_[j][i] - frames_j * gradient_[i][j]) * inverse;
-      step_[i][j] = static_cast<float>(s_ij);
-      step_[j][i] = static_cast<float>(s_ji);
-      const float ratio = outputs_[j].power / outputs_[i].power;
-      size_squared += s_ij * s_ij * ratio + s_ji * s_ji / ratio;
+      step_[i][j] = static_cast<float>((h_ji * gradient_[i][j] - frames_i * gradient_[j][i]) * inverse);
+      step_[j][i] = static_cast<float>((h_ij * gradient_[j][i] - frames_j * gradient_[i][j]) * inverse);
     }
   }
-  const auto size = static_cast<float>(std::sqrt(size_squared));
+  return step_;
+}
+
+float Tracker::limit(Matrix<float>& step) const noexcept {
+  std::array<float, kMaxMatrixChannels> columns{};
+  for (std::size_t i = 0; i < outputs_.size(); ++i) {
+    const float inverse_power = 1 / outputs_[i].power;
+    for (std::size_t j = 0; j < outputs_.size(); ++j) columns[j] += step[i][j] * step[i][j] * inverse_power;
+  }
+  float size_squared = 0;
+  for (std::size_t j = 0; j < outputs_.size(); ++j) size_squared += columns[j] * outputs_[j].power;
+  const float size = std::sqrt(size_squared);
   if (size <= kLongestStep) return size;
   const float shrink = kLongestStep / size;
-  step_.fill([&](std::size_t i, std::size_t j) { return shrink > 0 ? shrink * step_[i][j] : 0; });
+  step.fill([&](std::size_t i, std::size_t j) { return shrink > 0 ? shrink * step[i][j] : 0; });
   return kLongestStep;
+}
+
+bool Tracker::coloured() const noexcept {
+  return std::ranges::any_of(outputs_, [](const Output& output) { return output.predictor.coloured(); });
 }
 
 float Tracker::contrast(std::size_t i, std::size_t j) const noexcept {
@@ -146,8 +216,11 @@ float Tracker::contrast(std::size_t i, std::size_t j) const noexcept {
 }
 
 void Tracker::serialize(Archive& archive) {
-  for (Output& output : outputs_) archive(output.score, output.power, output.residual_power, output.frames);
-  archive(curvature_, memory_hops_, visits_);
+  for (Output& output : outputs_) {
+    archive(output.score, output.predictor, output.power, output.residual_power, output.noise_gain,
+            output.frames);
+  }
+  archive(curvature_, memory_hops_, visits_, noise_bound_);
 }
 
 }  // namespace gaussline

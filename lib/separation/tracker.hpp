@@ -9,7 +9,11 @@
 // for as much as it tells. Each pair then solves [H_ij K_i; K_j H_ji] [S_ij; S_ji] = [g_ij; g_ji], where K
 // counts frames.
 //
-// Cost: two products of outputs x channels x 256 a hop.
+// Sensor noise is shared between the outputs, so a moment or a band that holds nothing else would pull B
+// towards separating the noise. The quietest that any output has been bounds that noise, and the predictors
+// and levels are floored above the bound.
+//
+// Cost: one product of outputs x outputs x 256 a hop.
 #pragma once
 
 #include <cstddef>
@@ -18,8 +22,14 @@
 #include "base/archive.hpp"
 #include "base/matrix.hpp"
 #include "marginal/score_estimator.hpp"
+#include "separation/predictor.hpp"
+#include "separation/unmixing.hpp"
 
 namespace gaussline {
+
+/// The memory grows by this much a hop. At 1 the first hops, taken when B was still far off, would never
+/// fade.
+inline constexpr float kMemoryGrowth = 0.67F;
 
 class Tracker {
  public:
@@ -29,16 +39,23 @@ class Tracker {
   /// Forgets everything, for a new matrix whose outputs have about unit variance.
   void restart() noexcept;
 
+  /// Works out how much of the channels' noise each output lets through.
+  void expect_noise(const Unmixing& unmixing) noexcept;
+
   /// Measures a hop of outputs, remembering at most `memory_hops`. False if their size is out of all reason.
   bool observe(const Matrix<float>& y, bool unseen, float memory_hops) noexcept;
 
-  /// Turns the last hop's gradient into `step()`, and returns its size in unit-variance terms.
-  float solve() noexcept;
+  /// Returns S for the last hop.
+  Matrix<float>& solve() noexcept;
+  /// Shortens a step, if need be, to what is safe. Returns its norm in unit-variance terms.
+  float limit(Matrix<float>& step) const noexcept;
 
   [[nodiscard]] const Matrix<float>& gradient() const noexcept { return gradient_; }
-  [[nodiscard]] const Matrix<float>& step() const noexcept { return step_; }
+
   /// An output's recent power, which does not fade while it is silent.
   [[nodiscard]] float power(std::size_t output) const noexcept { return outputs_[output].power; }
+  /// Whether any output is far from white.
+  [[nodiscard]] bool coloured() const noexcept;
   /// How far the data tell two outputs apart: 0 for two Gaussians with the same spectrum, 1 for Laplacians.
   [[nodiscard]] float contrast(std::size_t i, std::size_t j) const noexcept;
 
@@ -47,25 +64,36 @@ class Tracker {
  private:
   struct Output {
     ScoreEstimator score;
+    Predictor predictor;
     float power = 1;
     float residual_power = 0;
+    /// Its power if each channel held only noise, independent and as strong as the channel's signal.
+    float noise_gain = 0;
     /// K_i.
     float frames = 0;
   };
+
+  /// Fills row i of `covariances_`, and refits the predictor.
+  void follow_spectrum(std::size_t i, const float* y, bool measure) noexcept;
+  /// Fills row i of `scores_`, `responses_` and `weights_`.
+  void score_output(std::size_t i, const float* y, bool unseen, bool sounding) noexcept;
 
   bool sound_;
   std::vector<Output> outputs_;
   Matrix<float> curvature_;
   float memory_hops_ = 0;
   std::size_t visits_ = 0;
+  /// At least the channels' noise-to-signal ratio; 0 until measured.
+  float noise_bound_ = 0;
   // Scratch.
   Matrix<float> gradient_;
   Matrix<float> step_;
   Matrix<float> scores_;
   Matrix<float> work_;
-  Matrix<float> lag_products_;
-  Matrix<float> tap_products_;
+  Matrix<float> covariances_;
+  Matrix<float> responses_;
   std::vector<float> weights_;
+  std::vector<float> hop_powers_;
 };
 
 }  // namespace gaussline

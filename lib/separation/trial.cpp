@@ -30,11 +30,17 @@ void Trial::add(Rows<const float> x, Matrix<float>& outputs) noexcept {
   multiply(outputs, filters_, x);
   for (std::size_t i = 0; i < powers_.size(); ++i) {
     if (!(powers_[i] > 0)) continue;
-    const Predictor predictor(outputs[i], sound_);
-    level_sum_ += std::log(predictor.residual_power / powers_[i] + kTrialFloor) / 2;
+    Predictor predictor;
+    if (sound_) {
+      predictor.pool(autocorrelation(outputs[i], work_[0]));
+      predictor.fit(0);
+    }
+    const float* const residual = predictor.residual(outputs[i], work_[0]);
+    const std::size_t frames = kHopFrames - predictor.history();
+    const float power = kernels().dot(residual, residual, kHopFrames) / static_cast<float>(frames);
+    level_sum_ += std::log(power / powers_[i] + kTrialFloor) / 2;
     Tally tally{};
-    kernels().bin(unit_grid(1 / std::sqrt(predictor.residual_power)),
-                  predictor.residual(outputs[i], work_[0]), kPredictedFrames, tally);
+    kernels().bin(unit_grid(1 / std::sqrt(power)), residual + predictor.history(), frames, tally);
     BinValues counts;
     drain(tally, counts);
     for (std::size_t b = 0; b < kBins; ++b) counts_[i][b] += counts[b];

@@ -1,24 +1,35 @@
 #include "separation/unmixer.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <cstdio>
 #include <limits>
-#include <utility>
 
-#include "base/tune.hpp"
 #include "kernels/products.hpp"
 
 namespace gaussline {
 namespace {
 
-constexpr std::size_t kTicksPerHop = kHopFrames / kTickFrames;
-/// Steps this small are at the limit of a float's precision.
-constexpr float kLongestMemoryHops = 16384;
+constexpr float kTicksPerHop = static_cast<float>(kHopFrames) / kTickFrames;
 constexpr std::size_t kUnusableHopsBeforeRestart = 8;
-constexpr std::uint64_t kLongestRestHops = 4096;
+
+/// Past this memory, revisits thin out: a new hop moves the optimum less, so there is less to catch up on.
+constexpr float kFullEffortHops = 32;
+/// Revisits add noise of their own, which a longer average takes out again.
+constexpr float kRevisitingMemoryFactor = 2;
 /// Slow signals stay alike for many frames, so a revisit draws short runs from all over the window.
 constexpr std::size_t kRevisitRunFrames = 16;
+
+// A false alarm costs only a search, which then loses its trial.
+constexpr float kJumpMonitorHops = 8;
+constexpr float kJumpThreshold = 5;
+constexpr std::uint64_t kHopsToNoticeJump = 3;
+
+// By how many nats a search must beat the tracker.
+constexpr double kMarginUnlocked = 0.03;
+constexpr double kMarginLocked = 0.1;
+// A slow stream is never quite stationary, so a fit to its latest stretch always gains a little an output.
+// That is no reason to throw away the rest.
+constexpr double kSlowMarginPerOutput = 0.01;
+constexpr double kSlowMarginPerOutputToForget = 0.3;
 
 }  // namespace
 
@@ -27,92 +38,105 @@ Unmixer::Unmixer(const Plan& plan, double highpass_cutoff)
       window_(plan.channels, plan.window_hops, highpass_cutoff),
       unmixing_(plan.outputs, plan.channels),
       tracker_(plan.outputs, plan.sound),
+      memory_(plan),
       challenger_(plan),
-      jump_monitor_(plan.outputs, TUNE(FAST, 8)),
-      drift_monitor_(plan.outputs, TUNE(SLOW, 32)),
+      schedule_(plan),
+      jump_monitor_(plan.outputs, kJumpMonitorHops),
       monitor_(plan.outputs),
       gathered_(plan.channels, kHopFrames),
       outputs_(plan.outputs, kHopFrames) {}
 
 void Unmixer::reset() noexcept {
   window_.reset();
-  state_ = {};
   start_over();
+  replaced_ = false;
+  relocks_ = revisit_phase_ = 0;
+  search_credit_ = revisit_credit_ = 0;
 }
 
 void Unmixer::start_over() noexcept {
-  state_ = {
-      .replaced = true, .relocks = state_.relocks, .epoch = window_.hops(), .suspect_from = window_.hops()};
-  rank_ = 0;
   unmixing_.reset();
-  tracker_.restart();
-  monitor_.reset();
   challenger_.stop();
+  schedule_.start_round(window_.hops());
+  restart(0, window_.hops());
 }
 
-bool Unmixer::replaced() noexcept { return std::exchange(state_.replaced, false); }
+void Unmixer::restart(std::size_t rank, std::uint64_t epoch) noexcept {
+  rank_ = rank;
+  epoch_ = epoch;
+  locked_ = false;
+  replaced_ = true;
+  unusable_hops_ = 0;
+  tracker_.restart();
+  memory_.restart(window_.hops() - epoch);
+  jump_monitor_.reset();
+  leftover_monitor_.reset();
+  monitor_.reset();
+}
 
 void Unmixer::take(const InputScreen& screen, std::size_t frames, bool flush, StreamCounts& counts) noexcept {
   const std::uint64_t hops_before = window_.hops();
   window_.append(screen, frames);
-  if (window_.hops() > hops_before) {
-    if (state_.started) learn_new(window_.hop(hops_before), counts);
-    schedule_search();
-  }
-  if (flush && state_.started && frames > 0 && window_.frames() % kHopFrames != 0) {
+  const bool whole_hop = window_.hops() > hops_before;
+  const bool in_range = !whole_hop || !started() || learn_new(window_.hop(hops_before));
+  if (flush && started() && frames > 0 && window_.frames() % kHopFrames != 0) {
     window_.copy(window_.frames() - kHopFrames, kHopFrames, gathered_);
     learn(gathered_, false);
   }
-  if (!unmixing_.update_patterns(flush ? 1e-4F : 0.2F)) {
+  // A's staleness adds up whole matrices of steps, so the more outputs, the more it overstates any one's
+  // error.
+  const float tolerance = flush ? 1e-4F : std::min(0.2F, 0.002F * static_cast<float>(plan_.outputs));
+  if (!in_range || !unmixing_.update_patterns(tolerance)) {
     ++counts.recoveries;
     start_over();
   }
+  if (whole_hop) challenge_if_due();
 }
 
-void Unmixer::learn_new(Rows<const float> x, StreamCounts& counts) noexcept {
-  state_.memory_hops = std::min(state_.memory_hops + TUNE(GROW, 0.67F), kLongestMemoryHops);
-  if (learn(x, true)) {
-    state_.unusable_hops = 0;
-    monitor_.observe(outputs_, kLongestMemoryHops);
-    watch_for_change(x);
-  } else if (++state_.unusable_hops >= kUnusableHopsBeforeRestart) {
-    ++counts.recoveries;
-    start_over();
-  }
+bool Unmixer::learn_new(Rows<const float> x) noexcept {
+  memory_.grow();
+  if (plan_.sound && (window_.hops() % 8 == 0 || !locked_)) tracker_.expect_noise(unmixing_);
+  if (!learn(x, true)) return ++unusable_hops_ < kUnusableHopsBeforeRestart;
+  unusable_hops_ = 0;
+  monitor_.observe(outputs_);
+  memory_.watch(tracker_, rank_, locked_);
+  watch_for_jump(x);
+  return true;
 }
 
 bool Unmixer::learn(Rows<const float> x, bool unseen) noexcept {
   multiply(outputs_, unmixing_.filters(), x);
-  // Revisits add noise of their own, which a longer average takes out again.
-  const float memory = state_.memory_hops * (plan_.revisits > 0 ? TUNE(RMEM, 2) : 1);
-  if (!tracker_.observe(outputs_, unseen, memory)) return false;
-  const float size = tracker_.solve();
-  if (size > 0) unmixing_.move(tracker_.step(), size);
+  const bool revisiting = plan_.revisits > 0 && !memory_.drifting();
+  if (!tracker_.observe(outputs_, unseen, memory_.hops() * (revisiting ? kRevisitingMemoryFactor : 1)))
+    return false;
+  Matrix<float>& step = tracker_.solve();
+  if (unseen) memory_.lead(step);
+  const float size = tracker_.limit(step);
+  if (size > 0) unmixing_.move(step, size);
   return true;
 }
 
 void Unmixer::tick(const InputScreen& screen) noexcept {
-  if (challenger_.busy()) {
-    for (state_.search_credit += plan_.search_slices;
-         state_.search_credit >= kTicksPerHop && challenger_.busy(); state_.search_credit -= kTicksPerHop) {
-      const auto verdict = challenger_.advance(window_, screen, unmixing_, tracker_, outputs_);
-      if (verdict != Challenger::Verdict::kPending) conclude(verdict == Challenger::Verdict::kBetter);
-    }
-    state_.search_credit %= kTicksPerHop;
+  if (challenger_.busy()) search_credit_ += static_cast<float>(plan_.search_slices) / kTicksPerHop;
+  for (; search_credit_ >= 1; --search_credit_) {
+    if (!challenger_.busy()) continue;
+    const auto verdict = challenger_.advance(window_, screen, unmixing_, tracker_, outputs_);
+    if (verdict != Challenger::Verdict::kPending) conclude(verdict == Challenger::Verdict::kBetter);
   }
-  if (!state_.started) return;
-  state_.revisit_credit += state_.locked ? plan_.revisits : plan_.revisits_while_locking;
-  for (; state_.revisit_credit >= kTicksPerHop; state_.revisit_credit -= kTicksPerHop) revisit();
+  // Old frames would hold a drifting matrix back.
+  if (!started() || memory_.drifting()) return;
+  const auto revisits = static_cast<float>(locked_ ? plan_.revisits : plan_.revisits_while_locking);
+  revisit_credit_ += revisits / kTicksPerHop * std::min(1.0F, kFullEffortHops / memory_.hops());
+  for (; revisit_credit_ >= 1; --revisit_credit_) revisit();
 }
 
 void Unmixer::revisit() noexcept {
-  const auto remembered = static_cast<std::uint64_t>(std::ceil(state_.memory_hops / TUNE(GROW, 0.67F)));
-  const std::uint64_t hops = std::max<std::uint64_t>(
-      1, std::min({window_.hops() - state_.epoch, remembered, std::uint64_t{window_.capacity()}}));
+  // Golden-ratio steps cover the window evenly, so most of the sampling noise cancels.
   const auto draw = [this](std::uint64_t choices) {
-    state_.random = state_.random * 6364136223846793005U + 1442695040888963407U;
-    return (state_.random >> 33) % choices;
+    revisit_phase_ += 0x9E3779B97F4A7C15U;
+    return ((revisit_phase_ >> 32) * choices) >> 32;
   };
+  const std::uint64_t hops = std::clamp<std::uint64_t>(memory_.span_hops(), 1, window_.capacity());
   const std::uint64_t first = window_.hops() - hops;
   if (plan_.sound) {
     learn(window_.hop(first + draw(hops)), false);
@@ -126,106 +150,49 @@ void Unmixer::revisit() noexcept {
   learn(gathered_, false);
 }
 
-void Unmixer::watch_for_change(Rows<const float> x) noexcept {
-  const float jump = jump_monitor_.observe(tracker_.gradient(), rank_);
-  const float drift = drift_monitor_.observe(tracker_.gradient(), rank_);
-  if (TUNE(DEBUG, 0) > 1)
-    std::fprintf(stderr, "hop %d jump %.1f drift %.1f mem %.1f\n", (int)window_.hops(), jump, drift,
-                 state_.memory_hops);
-  if (jump > TUNE(JUMP, 5)) suspect_change();
-  const float excess = drift - (plan_.sound ? TUNE(DRIFT, 3) : TUNE(SDRIFT, 1000));
-  if (excess > 0) {
-    state_.memory_hops = std::max(state_.memory_hops * std::exp(-std::min(TUNE(CUT, 0.05F) * excess, 0.3F)),
-                                  std::min(state_.memory_hops, TUNE(MINMEM, 4)));
-  }
-  // With fewer outputs than channels, a new source or a turning mixture shows in what they leave over.
+void Unmixer::watch_for_jump(Rows<const float> x) noexcept {
+  bool suspect = jump_monitor_.observe(tracker_.gradient(), rank_) > kJumpThreshold;
   if (rank_ < plan_.channels && window_.hops() % 4 == 0) {
-    const float share = unexplained_share(x);
-    if (state_.residual_share > 0 && share > 10 * state_.residual_share) suspect_change();
-    state_.residual_share = std::max(1e-6F, state_.residual_share > 0
-                                                ? state_.residual_share + (share - state_.residual_share) / 16
-                                                : share);
+    suspect = leftover_monitor_.observe(x, outputs_, unmixing_.patterns()) || suspect;
   }
-}
-
-float Unmixer::unexplained_share(Rows<const float> x) const noexcept {
-  constexpr std::size_t kFrames = 32;
-  float worst = 0;
-  for (std::size_t c = 0; c < plan_.channels; ++c) {
-    std::array<float, kFrames> rest;
-    std::copy_n(x[c], kFrames, rest.begin());
-    for (std::size_t i = 0; i < plan_.outputs; ++i) {
-      const auto weight = static_cast<float>(unmixing_.patterns()[i][c]);
-      for (std::size_t t = 0; t < kFrames; ++t) rest[t] -= weight * outputs_[i][t];
-    }
-    double left = 0;
-    double whole = 0;
-    for (std::size_t t = 0; t < kFrames; ++t) {
-      left += static_cast<double>(rest[t]) * rest[t];
-      whole += static_cast<double>(x[c][t]) * x[c][t];
-    }
-    if (left > 0) worst = std::max(worst, static_cast<float>(left / (left + whole)));
-  }
-  return worst;
-}
-
-void Unmixer::suspect_change() noexcept {
-  if (state_.rest_hops == 0) return;  // a round of searches is under way
-  if (TUNE(DEBUG, 0)) std::fprintf(stderr, "  suspect at %d\n", (int)window_.hops());
+  if (!suspect || schedule_.in_round()) return;
   challenger_.stop();
-  state_.rest_hops = 0;
-  state_.suspect_from = window_.hops() - std::min<std::uint64_t>(window_.hops(), 3);
-  state_.next_search = window_.hops();
+  schedule_.start_round(window_.hops() - std::min(window_.hops(), kHopsToNoticeJump));
 }
 
-void Unmixer::schedule_search() noexcept {
-  const std::size_t hops =
-      std::min<std::uint64_t>(window_.hops() - state_.suspect_from, plan_.longest_search_hops);
-  if (challenger_.busy() || window_.hops() < state_.next_search || hops < plan_.shortest_search_hops) return;
-  double margin = state_.locked ? TUNE(MLOCK, 0.1F) : TUNE(MACQ, 0.03F);
-  if (!plan_.sound) margin += TUNE(MSLOW, 0.02F) * static_cast<double>(plan_.outputs);
-  challenger_.start(window_, hops, state_.started ? margin : -std::numeric_limits<double>::infinity());
+void Unmixer::challenge_if_due() noexcept {
+  const std::size_t hops = schedule_.due(window_.hops());
+  if (hops == 0 || challenger_.busy()) return;
+  double margin = locked_ ? kMarginLocked : kMarginUnlocked;
+  if (!plan_.sound) {
+    const bool would_forget = window_.hops() - hops > epoch_;
+    margin += (would_forget ? kSlowMarginPerOutputToForget : kSlowMarginPerOutput) *
+              static_cast<double>(plan_.outputs);
+  }
+  challenger_.start(window_, hops, started() ? margin : -std::numeric_limits<double>::infinity());
 }
 
 void Unmixer::conclude(bool better) noexcept {
   RotationSearch& search = challenger_.search();
-  const std::uint64_t end = search.first_hop() + search.hops();
-  state_.next_search = end + (search.hops() + 1) / 2;
+  schedule_.record(search.first_hop() + search.hops(), search.hops(), !better && started());
   if (better) {
+    relocks_ += locked_ ? 1 : 0;
     unmixing_.set(search.filters(), search.times_covariance(search.filters()));
-    rank_ = search.rank();
-    tracker_.restart();
-    jump_monitor_.reset();
-    drift_monitor_.reset();
-    monitor_.reset();
-    state_.relocks += state_.locked ? 1 : 0;
-    state_.started = state_.replaced = true;
-    state_.locked = false;
-    state_.rest_hops = 0;
-    state_.epoch = search.first_hop();
-    state_.memory_hops = TUNE(GROW, 0.67F) * static_cast<float>(window_.hops() - state_.epoch);
-    state_.residual_share = 0;
-    return;
-  }
-  if (!state_.started) return;
-  if (rank_ < plan_.channels && search.rank() == rank_)
-    unmixing_.fit_patterns(search.times_covariance(unmixing_.filters()));
-  state_.locked = state_.locked || search.hops() >= plan_.locking_search_hops;
-  if (search.hops() == plan_.longest_search_hops) {
-    state_.rest_hops =
-        std::min(kLongestRestHops, 4 * std::max<std::uint64_t>(state_.rest_hops, search.hops()));
-    state_.next_search = end + state_.rest_hops;
+    restart(search.rank(), search.first_hop());
+  } else if (started()) {
+    locked_ = locked_ || search.hops() >= plan_.locking_search_hops;
+    if (rank_ < plan_.channels && search.rank() == rank_) {
+      unmixing_.fit_patterns(search.times_covariance(unmixing_.filters()));
+    }
   }
 }
 
 void Unmixer::serialize(Archive& archive) {
-  State& s = state_;
-  archive(window_, unmixing_, tracker_, challenger_, jump_monitor_, drift_monitor_, monitor_, rank_);
-  archive(s.started, s.locked, s.replaced, s.relocks, s.epoch, s.suspect_from, s.next_search, s.rest_hops,
-          s.unusable_hops, s.random, s.residual_share);
-  archive.within(s.memory_hops, 0, kMaxWindowFrames);
-  archive.within(s.search_credit, 0, kTicksPerHop);
-  archive.within(s.revisit_credit, 0, kTicksPerHop);
+  archive(window_, unmixing_, tracker_, memory_, challenger_, schedule_, jump_monitor_, leftover_monitor_,
+          monitor_);
+  archive(rank_, epoch_, locked_, replaced_, relocks_, unusable_hops_, revisit_phase_);
+  archive.within(search_credit_, 0, 1);
+  archive.within(revisit_credit_, 0, 1);
 }
 
 }  // namespace gaussline

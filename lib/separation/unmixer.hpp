@@ -1,14 +1,18 @@
-// Learns the unmixing matrix: decides when to search, what to revisit and how much to remember.
+// Learns the unmixing matrix: feeds the tracker new and revisited hops, and lets searches challenge it.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "separation/challenger.hpp"
 #include "separation/change_monitor.hpp"
 #include "separation/learning_window.hpp"
+#include "separation/leftover_monitor.hpp"
+#include "separation/memory.hpp"
 #include "separation/output_monitor.hpp"
 #include "separation/plan.hpp"
+#include "separation/search_schedule.hpp"
 #include "separation/tracker.hpp"
 #include "separation/unmixing.hpp"
 
@@ -27,60 +31,51 @@ class Unmixer {
   void take(const InputScreen& screen, std::size_t frames, bool flush, StreamCounts& counts) noexcept;
   void tick(const InputScreen& screen) noexcept;
 
-  [[nodiscard]] Unmixing& unmixing() noexcept { return unmixing_; }
+  [[nodiscard]] const Unmixing& unmixing() const noexcept { return unmixing_; }
   [[nodiscard]] const Tracker& tracker() const noexcept { return tracker_; }
   [[nodiscard]] const OutputMonitor& monitor() const noexcept { return monitor_; }
-  [[nodiscard]] bool started() const noexcept { return state_.started; }
-  [[nodiscard]] bool locked() const noexcept { return state_.locked; }
-  [[nodiscard]] std::uint64_t relocks() const noexcept { return state_.relocks; }
-  /// Hops that the matrix rests on. It drops to 0 when a search replaces the matrix.
-  [[nodiscard]] float memory_hops() const noexcept { return state_.memory_hops; }
+  [[nodiscard]] bool started() const noexcept { return rank_ > 0; }
+  [[nodiscard]] bool locked() const noexcept { return locked_; }
+  [[nodiscard]] std::uint64_t relocks() const noexcept { return relocks_; }
+  [[nodiscard]] float memory_hops() const noexcept { return memory_.hops(); }
   /// Whether a search has replaced the matrix since the last call.
-  bool replaced() noexcept;
+  bool replaced() noexcept { return std::exchange(replaced_, false); }
 
   void serialize(Archive& archive);
 
  private:
-  struct State {
-    bool started = false;
-    bool locked = false;
-    bool replaced = false;
-    std::uint64_t relocks = 0;
-    float memory_hops = 0;
-    /// Hops from this one on are believed to come from one mixture.
-    std::uint64_t epoch = 0;
-    /// Searches look back no further than this hop, and the next is not before that one.
-    std::uint64_t suspect_from = 0;
-    std::uint64_t next_search = 0;
-    /// Hops between searches once they find nothing; 0 while they still might.
-    std::uint64_t rest_hops = 0;
-    std::size_t unusable_hops = 0;
-    std::size_t search_credit = 0;
-    std::size_t revisit_credit = 0;
-    std::uint64_t random = 1;
-    float residual_share = 0;
-  };
-
-  void learn_new(Rows<const float> x, StreamCounts& counts) noexcept;
+  /// False if the stream has left the range that the matrix can handle.
+  bool learn_new(Rows<const float> x) noexcept;
   bool learn(Rows<const float> x, bool unseen) noexcept;
   void revisit() noexcept;
-  void watch_for_change(Rows<const float> x) noexcept;
-  [[nodiscard]] float unexplained_share(Rows<const float> x) const noexcept;
-  void suspect_change() noexcept;
-  void schedule_search() noexcept;
+  void watch_for_jump(Rows<const float> x) noexcept;
+  void challenge_if_due() noexcept;
   void conclude(bool better) noexcept;
+  /// For a new matrix of this rank, fitted to the hops from `epoch` on.
+  void restart(std::size_t rank, std::uint64_t epoch) noexcept;
   void start_over() noexcept;
 
   Plan plan_;
   LearningWindow window_;
   Unmixing unmixing_;
   Tracker tracker_;
+  Memory memory_;
   Challenger challenger_;
+  SearchSchedule schedule_;
   ChangeMonitor jump_monitor_;
-  ChangeMonitor drift_monitor_;
+  LeftoverMonitor leftover_monitor_;
   OutputMonitor monitor_;
-  State state_;
+  /// 0 until the first search ends.
   std::size_t rank_ = 0;
+  /// The hops from this one on are believed to come from one mixture.
+  std::uint64_t epoch_ = 0;
+  bool locked_ = false;
+  bool replaced_ = false;
+  std::uint64_t relocks_ = 0;
+  std::size_t unusable_hops_ = 0;
+  float search_credit_ = 0;
+  float revisit_credit_ = 0;
+  std::uint64_t revisit_phase_ = 0;
   // Scratch.
   Matrix<float> gathered_;
   Matrix<float> outputs_;

@@ -50,7 +50,13 @@ void Unmixing::fit_patterns(const Matrix<double>& filters_times_covariance) noex
   update_patterns(0.1F);
 }
 
-void Unmixing::move(const Matrix<float>& step, float size) noexcept {
+void Unmixing::move(Matrix<float>& step, float size) noexcept {
+  // The diagonal of exp(-step). Without it, noisy steps would inflate B without end.
+  for (std::size_t i = 0; i < step.rows(); ++i) {
+    float second_order = 0;
+    for (std::size_t j = 0; j < step.rows(); ++j) second_order += step[i][j] * step[j][i];
+    step[i][i] = -second_order / 2;
+  }
   // The iteration below converges only from a norm under 1.
   if (staleness_ + size > 0.6F) update_patterns(0.1F);
   multiply(change_, step, filters_);

@@ -23,7 +23,7 @@ class Unmixing {
   void fit_patterns(const Matrix<double>& filters_times_covariance) noexcept;
 
   /// B <- (I - step) B, where `size` is the step's norm in unit-variance terms.
-  void move(const Matrix<float>& step, float size) noexcept;
+  void move(Matrix<float>& step, float size) noexcept;
   /// Brings A up to date if B may have moved by more than `tolerance`. False if A is no longer finite.
   bool update_patterns(float tolerance) noexcept;
   /// Brings A to full precision.
