@@ -1,3 +1,5 @@
+#include <cmath>
+#include <iomanip>
 #include <random>
 
 #include "io/replay.hpp"
@@ -87,9 +89,17 @@ TEST_F(Table, RoundsEveryLengthOfNumberAsStrtofDoes) {
     for (char& digit : text) digit = static_cast<char>('0' + random() % 10);
     return text;
   };
+  const auto near_tie = [](int k) {
+    const float below = 0.001F * static_cast<float>(k);
+    std::ostringstream text;
+    text << std::fixed << std::setprecision(12 + k % 16) << (double{below} + std::nextafter(below, 1e9F)) / 2;
+    return text.str();
+  };
   Samples expected;
   const std::string text = rows(50'000, [&](int k) {
     std::string number = (k % 2 == 0 ? "-" : "") + digits() + (k % 5 == 0 ? "" : ".") + digits() + "5";
+    if (k % 3 == 0 && k % 5 != 0) number += digits() + digits();
+    if (k % 11 == 0) number = near_tie(k);
     if (k % 7 == 0) number += "e-3";
     expected.push_back(std::strtof(number.c_str(), nullptr));
     return number;

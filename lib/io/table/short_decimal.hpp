@@ -13,11 +13,11 @@
 
 namespace gaussline::io {
 
-/// How far `parse_short_decimal` may look, whatever the number's length.
-inline constexpr std::size_t kShortDecimalReach = 24;
+/// How far `parse_short_decimal` may look past the end of a number.
+inline constexpr std::size_t kShortDecimalReach = 8;
 
 struct DigitRun {
-  std::uint64_t value;
+  std::uint32_t value;
   /// 8 means eight or more.
   std::size_t size;
 };
@@ -42,25 +42,37 @@ struct ShortDecimal {
   std::size_t mark = 0;
 };
 
-/// Takes up to seven digits on each side of the mark. With so few, rounding to double and then to float
-/// equals rounding once.
+/// Whether an error of a few dozen units in a double's last place could change the float that it rounds to.
+inline bool is_near_float_tie(double value) {
+  constexpr std::uint64_t kTie = std::uint64_t{1} << 28;
+  constexpr std::uint64_t kMargin = 64;
+  return (std::bit_cast<std::uint64_t>(value) + kTie + kMargin) % (2 * kTie) <= 2 * kMargin;
+}
+
+/// Takes up to seven whole digits and about thirty characters, with no exponent. It rounds correctly, since
+/// it turns down the rare number whose double is too close to call.
 inline ShortDecimal parse_short_decimal(const char* text, char decimal_mark) {
-  static constexpr std::array<std::int64_t, 8> kScales{1,      10,      100,       1'000,
-                                                       10'000, 100'000, 1'000'000, 10'000'000};
+  static constexpr std::array<double, 9> kShifts{1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8};
+  constexpr std::size_t kLongest = 32;
   const auto negative = static_cast<std::uint32_t>(*text == '-');
-  const DigitRun whole = leading_digits(text + negative);
-  const std::size_t mark = negative + whole.size;
+  DigitRun run = leading_digits(text + negative);
+  if (run.size == 0 || run.size == 8) return {};
+  const std::size_t mark = negative + run.size;
   std::size_t size = mark;
-  DigitRun fraction{0, 0};
+  double magnitude = run.value;
   if (text[mark] == decimal_mark) {
-    fraction = leading_digits(text + mark + 1);
-    size += 1 + fraction.size;
+    double place = 1;
+    ++size;
+    do {
+      run = leading_digits(text + size);
+      size += run.size;
+      place *= kShifts[run.size];
+      magnitude += run.value * place;
+    } while (run.size == 8 && size <= kLongest);
   }
-  if (whole.size == 0 || whole.size == 8 || fraction.size == 8) return {};
-  const std::int64_t scale = kScales[fraction.size];
-  const auto scaled = static_cast<std::int64_t>(whole.value * scale + fraction.value);
-  const auto magnitude = static_cast<float>(static_cast<double>(scaled) / static_cast<double>(scale));
-  return {std::bit_cast<float>(std::bit_cast<std::uint32_t>(magnitude) | negative << 31), size, mark};
+  if (size > kLongest || is_near_float_tie(magnitude)) return {};
+  const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(magnitude));
+  return {std::bit_cast<float>(bits | negative << 31), size, mark};
 }
 
 }  // namespace gaussline::io
