@@ -12,6 +12,25 @@ add_library(gaussline
   marginal/parzen.cpp
   marginal/parzen_window.cpp
   marginal/score_estimator.cpp
+  price/analyser.cpp
+  price/delay_line.cpp
+  price/device.cpp
+  price/device_parser.cpp
+  price/devices.cpp
+  price/histogram.cpp
+  price/knot_basis.cpp
+  price/knots.cpp
+  price/lag_sums.cpp
+  price/law.cpp
+  price/linear_fit.cpp
+  price/price_curve.cpp
+  price/quadrature.cpp
+  price/signal_model.cpp
+  price/snapshot.cpp
+  price/sobol.cpp
+  price/spectrum.cpp
+  price/tap_model.cpp
+  price/tap_reservoir.cpp
   separation/challenger.cpp
   separation/change_monitor.cpp
   separation/input_screen.cpp

@@ -2,5 +2,6 @@
 #pragma once
 
 #include "gaussline/gaussianizer.hpp"
+#include "gaussline/price.hpp"
 #include "gaussline/separator.hpp"
 #include "gaussline/whitener.hpp"

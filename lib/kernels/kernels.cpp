@@ -22,6 +22,8 @@ namespace gaussline::HWY_NAMESPACE {
 #include "kernels/products.inc"
 #include "kernels/series.inc"
 
+#include "kernels/lags.inc"
+
 const Kernels* kernel_table() {
   static constexpr Kernels kTable{
       .map = map,
@@ -38,6 +40,12 @@ const Kernels* kernel_table() {
       .filter = filter,
       .power_sums = power_sums,
       .contrast = contrast,
+      .cell_moments = cell_moments,
+      .correlate = correlate,
+      .place = place,
+      .tally_pairs = tally_pairs,
+      .fold_pairs = fold_pairs,
+      .weigh_planes = weigh_planes,
   };
   return &kTable;
 }

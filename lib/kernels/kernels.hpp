@@ -11,6 +11,7 @@
 
 #include "base/matrix.hpp"
 #include "gaussline/marginal.hpp"
+#include "kernels/lags.hpp"
 
 namespace gaussline {
 
@@ -95,6 +96,24 @@ struct Kernels {
   std::array<float, 4> (*power_sums)(const float* x, std::size_t count);
   /// g = odd_weight odd(y) + even_weight even(y).
   ContrastSums (*contrast)(const float* y, float odd_weight, float even_weight, float* g, std::size_t count);
+
+  // The tapped delay line's.
+
+  /// Adds (x - origin) scale to its cell, or to the missing ones if it is not between -1 and 1.
+  void (*cell_moments)(const float* x, std::size_t count, float origin, float scale, MomentCells& cells);
+  /// sums[k] += sum of now[t] past[t - k], where `count` is a multiple of 4 kPadding.
+  void (*correlate)(const float* now, const float* past, std::size_t count,
+                    std::array<double, kLagsAtOnce>& sums);
+  /// Each sample's interval between the knots, and its way through that from 0 to 1.
+  void (*place)(const Knots& knots, const float* x, std::size_t count, std::uint16_t* slots,
+                float* fractions);
+  /// Adds now[t] with past[t - k] to plane k, up to the next multiple of kPairLags. With phasors, a pair
+  /// weighs the product of their first parts plus `sign` times that of their second.
+  void (*tally_pairs)(const Placed& now, const Placed& past, std::size_t count, float sign, PairCells& cells);
+  /// sums = keep sums + a plane of cells shared out to the knots at their corners; `copy` gets them too.
+  void (*fold_pairs)(const Quad* cells, double keep, double* sums, float* copy);
+  /// Each plane's dot product with the kTablePlane weights.
+  void (*weigh_planes)(const float* planes, std::size_t count, const double* weights, double* sums);
 };
 
 /// The best set for this processor.

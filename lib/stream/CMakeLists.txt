@@ -4,6 +4,7 @@ find_library(LIQUID_LIBRARY liquid REQUIRED)
 
 add_library(gaussline_stream
   filter.cpp resampler.cpp sinc_bank.cpp
+  measurement.cpp
   levels.cpp mixer.cpp scene.cpp separation_score.cpp)
 add_library(gaussline::stream ALIAS gaussline_stream)
 gaussline_target(gaussline_stream)

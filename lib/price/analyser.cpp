@@ -1,0 +1,258 @@
+#include <algorithm>
+#include <cmath>
+
+#include "base/archive.hpp"
+#include "base/require.hpp"
+#include "gaussline/price.hpp"
+#include "kernels/flush_denormals.hpp"
+#include "price/delay_line.hpp"
+#include "price/lag_sums.hpp"
+#include "price/triple_buffer.hpp"
+
+namespace gaussline {
+namespace {
+
+constexpr std::string_view kAnalyserName = "analyser";
+constexpr std::size_t kShortestHop = 8;
+constexpr std::size_t kLongestHop = 32'768;
+constexpr std::size_t kStepsALine = 4;
+constexpr std::size_t kMaxReservoirSamples = std::size_t{1} << 26;
+
+PriceConfig validated(const PriceConfig& config) {
+  require_within("channels", config.channels, 1, kMaxChannels);
+  require_within("lags", config.lags, 0, kMaxLags);
+  if (config.window_frames != kWholeStream)
+    require_within("the window in frames", config.window_frames, kMinWindowFrames, kMaxWindowFrames);
+  require(config.method == PriceMethod::kAuto || config.method == PriceMethod::kTheorem, "unknown method");
+  require(config.channels % parts_of(config) == 0, "I and Q need an even number of channels");
+  require_within("tap vectors", config.tap_vectors, kMinTapVectors, kMaxTapVectors);
+  require_within("(channels + 2 x pairs) x (lags + 64)",
+                 (config.channels + 2 * config.pairs.size()) * (config.lags + 64), 1, kMaxLagRows);
+  require_within("channels x tap vectors x taps",
+                 config.channels * config.tap_vectors * std::min(config.lags + 1, kMaxLineTaps), 1,
+                 kMaxReservoirSamples);
+  for (const auto& [a, b] : config.pairs) {
+    require(!config.complex && config.lags > 0, "pairs need real channels and at least one lag");
+    require(a != b && std::max(a, b) < config.channels,
+            "a pair must name two different channels of the stream");
+  }
+  return config;
+}
+
+std::vector<LagSums> links_for(const PriceConfig& config) {
+  std::vector<LagSums> links;
+  for (std::size_t s = 0; s < config.channels / parts_of(config); ++s) links.emplace_back(config, s, s);
+  for (const auto& [a, b] : config.pairs) {
+    links.emplace_back(config, a, b);
+    links.emplace_back(config, b, a);
+  }
+  return links;
+}
+
+std::size_t count_missing(const float* samples, std::size_t stride, std::size_t count) {
+  if (stride == 1 && count > kPadding && std::isfinite(kernels().deviations(samples, 0, count).sum)) return 0;
+  std::size_t missing = 0;
+  for (std::size_t t = 0; t < count; ++t) missing += std::size_t{!std::isfinite(samples[t * stride])};
+  return missing;
+}
+
+}  // namespace
+
+void serialize(Archive& archive, PriceConfig& config) {
+  archive.within(config.channels, 1, kMaxChannels);
+  archive.within(config.lags, 0, kMaxLags);
+  archive.within(config.tap_vectors, 0, kMaxTapVectors);
+  archive(config.window_frames, config.method, config.complex);
+  std::size_t pairs = config.pairs.size();
+  archive.within(pairs, 0, kMaxLagRows);
+  config.pairs.resize(pairs);
+  archive(config.pairs);
+  const std::size_t planes = keeps_table(config) ? (config.channels + 2 * pairs) * (config.lags + 1) : 0;
+  archive.expect_bytes(config.channels * sizeof(Spline) / 4 + planes * kTablePlane * sizeof(double));
+}
+
+struct PriceAnalyser::Impl {
+  using Statistics = PriceSnapshot::Statistics;
+
+  explicit Impl(const PriceConfig& settings)
+      : config(validated(settings)),
+        longest_hop(config.window_frames == kWholeStream ? kLongestHop
+                                                         : std::min(config.window_frames / 4, kLongestHop)),
+        links(links_for(config)),
+        lag_scratch(config),
+        published([this] { return blank_statistics(); }) {
+    for (std::size_t s = 0; s < config.channels / parts_of(config); ++s)
+      lines.emplace_back(config, longest_hop);
+    for (int slot = 0; slot < 3; ++slot) publish_all();
+  }
+
+  [[nodiscard]] Statistics blank_statistics() const {
+    Statistics statistics{config};
+    statistics.signals.resize(config.channels / parts_of(config));
+    for (SignalStatistics& signal : statistics.signals) signal.cells.reserve(kMaxHistogramCells);
+    statistics.links.resize(links.size());
+    return statistics;
+  }
+
+  [[nodiscard]] std::size_t hop_frames() const noexcept {
+    return static_cast<std::size_t>(std::clamp<std::uint64_t>(learned, kShortestHop, longest_hop));
+  }
+  [[nodiscard]] std::size_t steps_a_hop() const noexcept {
+    return kStepsALine * lines.size() + links.size() * links.front().slices();
+  }
+
+  void take_step(std::size_t step) noexcept {
+    Statistics& draft = published.draft();
+    if (step >= kStepsALine * lines.size()) {
+      const std::size_t slice = step - kStepsALine * lines.size();
+      const std::size_t link = slice / links.front().slices();
+      return links[link].add(slice % links.front().slices(), lines, keep, lag_scratch, draft.links[link]);
+    }
+    DelayLine& line = lines[step / kStepsALine];
+    switch (step % kStepsALine) {
+      case 0:
+        return line.survey(keep, histogram_scratch, status.counts);
+      case 1:
+        return line.transform();
+      case 2:
+        return line.sample_taps(keep);
+      default:
+        return line.report(draft.signals[step / kStepsALine]);
+    }
+  }
+
+  /// Works on the held hop until no more than `steps` are left.
+  void work_down_to(std::size_t steps) noexcept {
+    while (steps_left > steps) {
+      take_step(steps_a_hop() - steps_left);
+      if (--steps_left == 0) publish();
+    }
+  }
+
+  void publish() noexcept {
+    published.draft().frames = learned;
+    published.publish();
+  }
+
+  void publish_all() {
+    Statistics& draft = published.draft();
+    for (std::size_t s = 0; s < lines.size(); ++s) lines[s].report(draft.signals[s]);
+    for (std::size_t k = 0; k < links.size(); ++k) links[k].report(draft.links[k]);
+    publish();
+  }
+
+  void turn_over() noexcept {
+    work_down_to(0);
+    for (DelayLine& line : lines) line.turn_over(head);
+    keep = config.window_frames == kWholeStream
+               ? 1
+               : std::exp(-static_cast<double>(head) / static_cast<double>(config.window_frames));
+    learned += head;
+    head = 0;
+    steps_left = steps_a_hop();
+  }
+
+  void learn(InputView in) noexcept {
+    for (std::size_t done = 0; done < in.frames();) {
+      const std::size_t count = std::min(in.frames() - done, hop_frames() - head);
+      for (std::size_t s = 0; s < lines.size(); ++s)
+        lines[s].push(in.slice(done, count), s * parts_of(config), head);
+      done += count;
+      head += count;
+      // The last hop's work ends halfway through this one.
+      const std::size_t half = hop_frames() / 2;
+      if (steps_left > 0)
+        work_down_to(head < half ? round_up(steps_a_hop() * (half - head), half) / half : 0);
+      if (head == hop_frames()) turn_over();
+    }
+  }
+
+  void serialize(Archive& archive) {
+    archive(status.counts, status.frozen, learned);
+    archive.within(head, 0, status.frozen ? 0 : hop_frames() - 1);
+    for (DelayLine& line : lines) line.serialize(archive, head);
+    archive(links);
+    if (archive.loading()) publish_all();
+  }
+
+  PriceConfig config;
+  std::size_t longest_hop;
+  std::vector<DelayLine> lines;
+  std::vector<LagSums> links;
+  PriceStatus status;
+  /// The frames in finished hops, and in the one that is filling.
+  std::uint64_t learned = 0;
+  std::size_t head = 0;
+  // Of the work on the held hop, which ends before a state is saved.
+  std::size_t steps_left = 0;
+  double keep = 1;
+  HistogramScratch histogram_scratch;
+  LagScratch lag_scratch;
+  TripleBuffer<Statistics> published;
+};
+
+PriceAnalyser::PriceAnalyser(const PriceConfig& config) : impl_(std::make_unique<Impl>(config)) {}
+PriceAnalyser::PriceAnalyser(PriceAnalyser&& other) noexcept = default;
+PriceAnalyser& PriceAnalyser::operator=(PriceAnalyser&& other) noexcept = default;
+PriceAnalyser::~PriceAnalyser() = default;
+
+bool PriceAnalyser::process(InputView in) noexcept {
+  if (in.channels() != impl_->config.channels) return false;
+  if (in.frames() == 0) return true;
+  const FlushDenormals flush;
+  StreamCounts& counts = impl_->status.counts;
+  counts.frames += in.frames();
+  for (std::size_t c = 0; c < in.channels(); ++c)
+    counts.missing_samples += count_missing(in.channel(c), in.frame_stride(), in.frames());
+  if (impl_->status.frozen) {
+    for (DelayLine& line : impl_->lines) line.break_off();
+  } else {
+    impl_->learn(in);
+  }
+  return true;
+}
+
+bool PriceAnalyser::process(InputView in, OutputView out) noexcept {
+  if (!shapes_match(in, impl_->config.channels, out, impl_->config.channels)) return false;
+  process(in);
+  for (std::size_t c = 0; c < in.channels(); ++c) {
+    for (std::size_t t = 0; t < in.frames(); ++t) out(t, c) = std::isfinite(in(t, c)) ? in(t, c) : 0;
+  }
+  return true;
+}
+
+void PriceAnalyser::reset() noexcept {
+  for (DelayLine& line : impl_->lines) line.reset();
+  for (LagSums& link : impl_->links) link.reset();
+  impl_->status = {};
+  impl_->learned = impl_->head = impl_->steps_left = 0;
+  impl_->publish_all();
+}
+
+void PriceAnalyser::freeze(bool frozen) noexcept {
+  const FlushDenormals flush;
+  if (frozen && impl_->head > 0) impl_->turn_over();
+  if (frozen) impl_->work_down_to(0);
+  impl_->status.frozen = frozen;
+}
+
+const PriceStatus& PriceAnalyser::status() noexcept { return impl_->status; }
+
+std::vector<std::byte> PriceAnalyser::save() const {
+  const FlushDenormals flush;
+  impl_->work_down_to(0);
+  return save_stage(kAnalyserName, impl_->config, *impl_);
+}
+
+PriceAnalyser PriceAnalyser::load(std::span<const std::byte> state) {
+  return load_stage<PriceAnalyser, PriceConfig>(kAnalyserName, state,
+                                                [](PriceAnalyser& stage) -> Impl& { return *stage.impl_; });
+}
+
+const PriceConfig& PriceAnalyser::config() const noexcept { return impl_->config; }
+
+PriceSnapshot PriceAnalyser::snapshot() const {
+  return PriceSnapshot(std::make_shared<const Impl::Statistics>(impl_->published.newest()));
+}
+
+}  // namespace gaussline
