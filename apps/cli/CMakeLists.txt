@@ -9,6 +9,7 @@ add_executable(gaussline_cli
   demo.cpp demo_sources.cpp
   gaussianize.cpp
   info.cpp
+  price.cpp price_json.cpp price_report.cpp line_plot.cpp
   separate.cpp separation_summary.cpp
   whiten.cpp)
 gaussline_target(gaussline_cli)
