@@ -5,6 +5,7 @@ add_library(gaussline
   base/archive.cpp
   base/symmetric_eigen.cpp
   kernels/kernels.cpp
+  marginal/exact_parzen.cpp
   marginal/gaussianizer.cpp
   marginal/grid_planner.cpp
   marginal/kernel_size.cpp

@@ -1,6 +1,26 @@
 find_package(GTest REQUIRED)
+find_package(hwy CONFIG REQUIRED)
 include(GoogleTest)
 
+add_subdirectory(support)
+
+gaussline_test(gaussline_core_tests
+  SOURCES
+    kernels/kernels_test.cpp
+    marginal/gaussianizer_test.cpp
+    marginal/kernel_size_test.cpp
+    marginal/marginal_test.cpp
+    separation/cleaning_test.cpp
+    separation/separator_test.cpp
+    separation/tracking_test.cpp
+    separation/whitener_test.cpp
+    stages/contract_test.cpp
+    stages/faults_test.cpp
+    stages/stored_state_test.cpp
+  LIBRARIES gaussline_test_signals gaussline_count_allocations hwy::hwy)
+target_compile_definitions(gaussline_core_tests PRIVATE GAUSSLINE_STORED_STATES="${CMAKE_CURRENT_SOURCE_DIR}/stages/v1")
+
+add_subdirectory(bench)
 add_subdirectory(stream)
 add_subdirectory(io)
 add_subdirectory(cli)

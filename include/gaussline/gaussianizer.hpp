@@ -27,7 +27,7 @@ enum class Estimator {
 
 struct GaussianizerConfig {
   std::size_t channels = 1;
-  /// Rounded up to a multiple of 8. The map is refreshed every eighth of it.
+  /// Rounded up to a multiple of 8. The map is refitted every eighth of it, or less often while it fits.
   std::size_t window_frames = 4096;
   Estimator estimator = Estimator::kRobust;
 };
@@ -58,7 +58,7 @@ class Gaussianizer {
   [[nodiscard]] const StreamCounts& counts() const noexcept;
 
   /// Takes Gaussian values back to the input's units through the current maps.
-  bool inverse(InputView in, OutputView out) const noexcept;
+  [[nodiscard]] bool inverse(InputView in, OutputView out) const noexcept;
 
   /// A channel's current estimate. Copy it to keep it. Throws std::out_of_range.
   [[nodiscard]] const Marginal& marginal(std::size_t channel) const;

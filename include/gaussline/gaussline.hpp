@@ -1,6 +1,7 @@
 // Every stage of the core library.
 #pragma once
 
+#include "gaussline/exact_parzen.hpp"
 #include "gaussline/gaussianizer.hpp"
 #include "gaussline/price.hpp"
 #include "gaussline/separator.hpp"

@@ -60,5 +60,7 @@ HWY_EXPORT(kernel_table);
 
 const Kernels& kernels() noexcept { return *HWY_DYNAMIC_DISPATCH(kernel_table)(); }
 
+std::vector<std::int64_t> instruction_sets() { return hwy::SupportedAndGeneratedTargets(); }
+
 }  // namespace gaussline
 #endif

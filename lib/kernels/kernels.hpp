@@ -8,6 +8,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "base/matrix.hpp"
 #include "gaussline/marginal.hpp"
@@ -118,5 +119,8 @@ struct Kernels {
 
 /// The best set for this processor.
 const Kernels& kernels() noexcept;
+
+/// The Highway targets that were compiled and that this processor runs.
+std::vector<std::int64_t> instruction_sets();
 
 }  // namespace gaussline

@@ -41,11 +41,3 @@ HWY_INLINE Floats logarithm(Floats x) {
                      polynomial(mantissa, 0.306313544F, -0.18519461F, 0.102881434F, -0.0312948893F);
   return hn::MulAdd(chord, all(0.69314718F / (1 << 23)), bow);
 }
-
-/// probit(below), given above = 1 - below too, so that both tails are accurate. Within 1e-4 to 6.2 sigma.
-HWY_INLINE Floats probit(Floats below, Floats above) {
-  const Floats v = hn::Sqrt(all(3) - logarithm(all(4) * below * above)) - all(3);
-  return (below - above) * polynomial(v, 3.23350854F, 1.69516839F, -0.0563938498F, -0.0379584213F,
-                                      0.0583797514F, -0.0271806892F, -0.00303346185F, 0.00659959029F,
-                                      -0.0015408542F);
-}

@@ -152,7 +152,7 @@ void probit_of_cumulative(const BinValues& density, float tail, BinValues& level
     hn::Store(hn::NearestInt(hn::IfThenElseZero(half < all(1 << 30), half)), kInts, halves.data() + b);
   }
   alignas(64) std::array<std::int32_t, kBins> middles;
-  const auto beyond = static_cast<std::uint32_t>(std::fmin(std::fmax(2 * tail * scale, 1.0F), 1 << 29));
+  const auto beyond = static_cast<std::uint32_t>(std::min(0x1p29F, std::max(1.0F, 2 * tail * scale)));
   std::uint32_t running = beyond;
   for (std::size_t b = 0; b < kBins; ++b) {
     const auto half = static_cast<std::uint32_t>(halves[b]);
@@ -162,9 +162,23 @@ void probit_of_cumulative(const BinValues& density, float tail, BinValues& level
   running += beyond;
   const Ints whole = hn::Set(kInts, static_cast<std::int32_t>(running));
   const Floats unit = all(1 / static_cast<float>(running));
+  alignas(64) BinValues differences;
   for (std::size_t b = 0; b < kBins; b += kLanes) {
-    const Ints below = hn::Load(kInts, middles.data() + b);
-    store(probit(hn::ConvertTo(kFloats, below) * unit, hn::ConvertTo(kFloats, whole - below) * unit),
-          levels.data() + b);
+    const Ints sum_below = hn::Load(kInts, middles.data() + b);
+    const Floats below = hn::ConvertTo(kFloats, sum_below) * unit;
+    const Floats above = hn::ConvertTo(kFloats, whole - sum_below) * unit;
+    store(below - above, differences.data() + b);
+    store(all(4) * below * above, levels.data() + b);
+  }
+  // probit = (below - above) p(sqrt(3 - log(4 below above)) - 3), within 1e-4 out to 6.2 sigma.
+  for (std::size_t b = 0; b < kBins; b += kLanes) store(all(3) - logarithm(load(&levels[b])), &levels[b]);
+  for (std::size_t b = 0; b < kBins; b += kLanes) store(hn::Sqrt(load(&levels[b])) - all(3), &levels[b]);
+  for (std::size_t b = 0; b < kBins; b += kLanes) {
+    const Floats v = load(&levels[b]);
+    const Floats square = v * v;
+    const Floats even =
+        polynomial(square, 3.23350854F, -0.0563938498F, 0.0583797514F, -0.00303346185F, -0.0015408542F);
+    const Floats odd = polynomial(square, 1.69516839F, -0.0379584213F, -0.0271806892F, 0.00659959029F);
+    store(load(&differences[b]) * hn::MulAdd(odd, v, even), &levels[b]);
   }
 }

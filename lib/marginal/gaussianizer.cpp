@@ -131,6 +131,9 @@ void Gaussianizer::reset() noexcept {
 void Gaussianizer::freeze(bool frozen) noexcept {
   const FlushDenormals flush;
   if (frozen && !impl_->status.frozen && impl_->head % impl_->hop_frames != 0) impl_->refresh();
+  if (frozen) {
+    for (ParzenWindow& window : impl_->windows) window.catch_up(impl_->filled);
+  }
   impl_->status.frozen = frozen;
 }
 

@@ -108,7 +108,7 @@ void set_range(Grid& grid, const Extent& extent) {
 bool range_fits(const Grid& grid, const Extent& extent) {
   const Span span = occupied_span(grid, extent);
   const double wanted_bins = (span.high - span.low + 2 * margin_of(grid, span)) * grid.gain;
-  return span.low > warped_at(grid, 2) && span.high < warped_at(grid, kBins - 2) && wanted_bins > kBins / 1.5;
+  return span.low > warped_at(grid, 2) && span.high < warped_at(grid, kBins - 2) && wanted_bins > kBins / 1.7;
 }
 
 }  // namespace

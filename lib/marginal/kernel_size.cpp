@@ -8,16 +8,10 @@
 namespace gaussline {
 namespace {
 
-// Binning and the spline add a smoothing of their own, about 0.7 bins wide.
+/// Any narrower, and the kernel would not reach the next bin.
 constexpr float kNarrowestKernel = 0.35F;
 constexpr float kWidestKernel = 16;
 constexpr float kLongestLogStep = 0.35F;
-
-constexpr BinValues kOnes = [] {
-  BinValues ones{};
-  ones.fill(1);
-  return ones;
-}();
 
 }  // namespace
 
@@ -38,21 +32,18 @@ void KernelSize::smooth(const BinValues& window, BinValues& density) noexcept {
 
 void KernelSize::step(const BinValues& window, const BinValues& newest) noexcept {
   const BinValues& samples = leave_one_out_ ? window : newest;
-  const auto dot = [&](const BinValues& values) {
-    return kernels().dot(samples.data(), values.data(), kBins);
-  };
-  const float count = dot(kOnes);
+  const float count = total_of(samples);
   if (count == 0) return;
   // r^2 overstates the curvature at an isolated sample, where it is 2 r.
   BinValues curvature;
   for (std::size_t b = 0; b < kBins; ++b) {
     curvature[b] = sensitivity_[b] * sensitivity_[b] / (1 + std::abs(sensitivity_[b]) / 2);
   }
-  const float information = dot(curvature) / count;
+  const float information = sum_over(samples, curvature) / count;
   const bool afresh = leave_one_out_ || information_ == 0;
   information_ += (information - information_) * (afresh ? 1 : 0.125F);
   if (information_ <= 0) return;
-  const float newton_step = dot(sensitivity_) / count / information_;
+  const float newton_step = sum_over(samples, sensitivity_) / count / information_;
   const float damping = leave_one_out_ ? 0.5F : 0.25F;
   set(bins_ * std::exp(std::clamp(damping * newton_step, -kLongestLogStep, kLongestLogStep)));
 }

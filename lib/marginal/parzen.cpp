@@ -17,6 +17,15 @@ double warp(const Grid& grid, double x) noexcept {
   return grid.warped ? std::asinh(z) : z;
 }
 
+float total_of(const BinValues& counts) noexcept {
+  static constexpr BinValues kOnes = [] {
+    BinValues ones{};
+    ones.fill(1);
+    return ones;
+  }();
+  return sum_over(counts, kOnes);
+}
+
 std::size_t drain(Tally& tally, BinValues& counts) noexcept {
   for (std::size_t b = 0; b < kBins; ++b) counts[b] = static_cast<float>(tally[0][b] + tally[1][b]);
   const std::int32_t missing = tally[0][kBins] + tally[1][kBins];

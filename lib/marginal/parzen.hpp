@@ -16,6 +16,11 @@ double warped_at(const Grid& grid, double position) noexcept;
 double value_at(const Grid& grid, double position) noexcept;
 double warp(const Grid& grid, double x) noexcept;
 
+inline float sum_over(const BinValues& counts, const BinValues& values) noexcept {
+  return kernels().dot(counts.data(), values.data(), kBins);
+}
+float total_of(const BinValues& counts) noexcept;
+
 /// Adds the tally's two halves into `counts`, clears it, and returns how many samples were missing.
 std::size_t drain(Tally& tally, BinValues& counts) noexcept;
 

@@ -21,22 +21,36 @@ constexpr float kRampPerBin = 1e-5F;
 /// A spike lies this many of the window's ranges outside it.
 constexpr float kSpikeRanges = 5;
 
-/// The kernel widens the estimate, which shrinks y. This gives the window zero mean and unit variance again.
-void standardise(const BinValues& counts, BinValues& levels) {
+/// Takes back the blur that binning and the spline add to the kernel's, in a way that keeps the density
+/// positive.
+BinValues sharpened(const BinValues& f) {
+  BinValues sharp = f;
+  for (std::size_t b = 1; b + 1 < kBins; ++b) sharp[b] = 3 * f[b] * (f[b] / (f[b - 1] + f[b] + f[b + 1]));
+  return sharp;
+}
+
+struct BinMoments {
+  float count;
+  float mean;
+  float variance;
+};
+
+BinMoments moments_over(const BinValues& counts, const BinValues& levels) {
   BinValues weighted;
-  BinValues ones;
-  for (std::size_t b = 0; b < kBins; ++b) {
-    weighted[b] = counts[b] * levels[b];
-    ones[b] = 1;
-  }
-  const auto dot = [](const BinValues& a, const BinValues& b) {
-    return kernels().dot(a.data(), b.data(), kBins);
-  };
-  const float total = dot(counts, ones);
-  const float mean = dot(weighted, ones) / total;
-  const float variance = dot(weighted, levels) / total - mean * mean;
-  const float gain = 1 / std::sqrt(std::clamp(variance, 0.9F, 1.0F));  // ties are not to be stretched
-  for (float& level : levels) level = (level - mean) * gain;
+  for (std::size_t b = 0; b < kBins; ++b) weighted[b] = counts[b] * levels[b];
+  const float count = total_of(counts);
+  const float mean = total_of(weighted) / count;
+  return {count, mean, sum_over(weighted, levels) / count - mean * mean};
+}
+
+/// Smoothing leaves y a little off its scale. This gives the window zero mean and unit variance again.
+void standardise(const BinValues& counts, BinValues& levels) {
+  BinValues means = levels;  // of the spline over each bin, which matters at a sharp edge
+  for (std::size_t b = 1; b + 1 < kBins; ++b)
+    means[b] = (levels[b - 1] + 4 * levels[b] + levels[b + 1]) * (1 / 6.0F);
+  const BinMoments y = moments_over(counts, means);
+  const float gain = 1 / std::sqrt(std::clamp(y.variance, 0.9F, 1.1F));  // ties are not to be stretched
+  for (float& level : levels) level = (level - y.mean) * gain;
 }
 
 }  // namespace
@@ -57,6 +71,7 @@ void ParzenWindow::reset() noexcept {
   tally_ = {};
   kernel_ = KernelSize(estimator_);
   marginal_ = {};
+  map_kept_ = false;
 }
 
 std::size_t ParzenWindow::push(const float* in, std::size_t in_stride, float* out, std::size_t out_stride,
@@ -75,31 +90,54 @@ void ParzenWindow::refresh(std::size_t head, std::size_t filled, StreamCounts& c
   const Extent hop_extent = kernels().extent(ring_[0] + first, std::min(hop_frames_, filled - first));
   BinValues newest;
   drain(tally_, newest);
-  if (whole_hop) {
-    count_faults(hop_extent, newest, counts);
-    if (marginal_.ready() && filled > hop_frames_) kernel_.step(window_counts_, newest);
-    for (std::size_t b = 0; b < kBins; ++b) window_counts_[b] += newest[b] - hop_counts_[hop][b];
-    hop_counts_[hop] = newest;
+  if (!whole_hop) {
+    hop_extents_[hop] = hop_extent;
+    refit(filled, true);
+    kernels().bin(marginal_.grid, ring_[0] + first, head - first, tally_);
+    return;
   }
+  count_faults(hop_extent, newest, counts);
+  map_kept_ = !map_kept_ && filled == ring_.columns() && still_fits(newest);
+  if (!map_kept_ && marginal_.ready() && filled > hop_frames_) kernel_.step(window_counts_, newest);
+  for (std::size_t b = 0; b < kBins; ++b) window_counts_[b] += newest[b] - hop_counts_[hop][b];
+  hop_counts_[hop] = newest;
   hop_extents_[hop] = hop_extent;
+  if (!map_kept_) refit(filled, filled == hop_frames_);
+}
 
+void ParzenWindow::catch_up(std::size_t filled) noexcept {
+  if (map_kept_) refit(filled, false);
+}
+
+bool ParzenWindow::still_fits(const BinValues& newest) const noexcept {
+  if (newest.front() + newest.back() > 0) return false;
+  BinValues levels;
+  for (std::size_t b = 0; b < kBins; ++b)
+    levels[b] = marginal_.spline[b].value + marginal_.spline[b].slope / 2;
+  const BinMoments y = moments_over(newest, levels);
+  // Each of these is chi-squared with one degree of freedom if the hop came out as N(0, 1).
+  return y.count * y.mean * y.mean < 6 && y.count * (y.variance - 1) * (y.variance - 1) / 2 < 6;
+}
+
+void ParzenWindow::refit(std::size_t filled, bool afresh) noexcept {
+  map_kept_ = false;
   const Extent extent = window_extent();
+  if (extent.least > extent.most) return;
   const std::span<const float> samples(ring_[0], filled);
   const bool varies = extent.least < extent.most;
-  if (varies && (!marginal_.ready() || !whole_hop || filled == hop_frames_)) {
+  if (varies && (afresh || !marginal_.ready())) {
     move_to(plan_grid(samples, extent, estimator_ == Estimator::kRobust), filled);
   } else if (varies) {
     if (const auto grid = replan_grid(marginal_.grid, window_counts_, samples, extent))
       move_to(*grid, filled);
-  } else if (extent.least == extent.most && (!whole_hop || marginal_.grid.centre != extent.least)) {
+  } else if (afresh || marginal_.grid.centre != extent.least) {
     // A constant channel keeps its scale, ready for the signal's return.
     Grid grid = marginal_.grid;
     grid.centre = extent.least;
     grid.offset = kBins / 2.0F + 0.5F;
     move_to(grid, filled);
   }
-  if (!whole_hop) kernels().bin(marginal_.grid, ring_[0] + first, head - first, tally_);
-  if (varies || (marginal_.ready() && extent.least == extent.most)) fit_map(extent);
+  if (varies || marginal_.ready()) fit_map(extent);
 }
 
 double ParzenWindow::kernel_size() const noexcept {
@@ -147,7 +185,7 @@ void ParzenWindow::fit_map(const Extent& extent) noexcept {
   kernel_.smooth(window_counts_, density);
   const bool robust = estimator_ == Estimator::kRobust;
   BinValues levels;
-  kernels().probit_of_cumulative(density, robust ? 0.25F : 0, levels);
+  kernels().probit_of_cumulative(sharpened(density), robust ? 0.25F : 0, levels);
   for (int b = 0; b < int{kBins}; ++b) levels[b] += kRampPerBin * static_cast<float>(b - int{kBins} / 2);
   if (robust) standardise(window_counts_, levels);
   // On the plain axis the map goes on as the outermost kernel's would.
@@ -155,7 +193,7 @@ void ParzenWindow::fit_map(const Extent& extent) noexcept {
 }
 
 void ParzenWindow::serialize(Archive& archive) {
-  archive(ring_, kernel_, marginal_);
+  archive(ring_, kernel_, marginal_, map_kept_);
   serialize_tally(archive, tally_);
   for (Extent& extent : hop_extents_) archive(extent.least, extent.most, extent.step);
   BinValues sum{};

@@ -28,7 +28,10 @@ class ParzenWindow {
 
   /// Brings the estimate up to date. The newest sample is just before `head`, and `filled` have been stored.
   /// At the end of a hop this is O(bins + hop) unless the grid has to move; within one it is O(window).
+  /// A map that has just Gaussianized a whole hop well is kept for another, which halves the work.
   void refresh(std::size_t head, std::size_t filled, StreamCounts& counts) noexcept;
+  /// Refits a map that was kept.
+  void catch_up(std::size_t filled) noexcept;
 
   [[nodiscard]] const Marginal& marginal() const noexcept { return marginal_; }
   /// In the channel's units, at the grid's centre.
@@ -39,6 +42,9 @@ class ParzenWindow {
  private:
   [[nodiscard]] Extent window_extent() const noexcept;
   void count_faults(const Extent& hop, const BinValues& newest, StreamCounts& counts) const noexcept;
+  [[nodiscard]] bool still_fits(const BinValues& newest) const noexcept;
+  /// With `afresh`, the grid is planned from the samples alone.
+  void refit(std::size_t filled, bool afresh) noexcept;
   void move_to(const Grid& grid, std::size_t filled) noexcept;
   void fit_map(const Extent& extent) noexcept;
 
@@ -52,6 +58,7 @@ class ParzenWindow {
   Tally tally_{};
   KernelSize kernel_;
   Marginal marginal_;
+  bool map_kept_ = false;
 };
 
 }  // namespace gaussline

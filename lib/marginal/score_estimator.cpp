@@ -25,23 +25,17 @@ struct UnitAxis {
       z[b] = static_cast<float>(value);
       z_squared[b] = z[b] * z[b];
       rate[b] = static_cast<float>(1 / std::hypot(1, value));
-      ones[b] = 1;
     }
   }
 
   BinValues z{};
   BinValues z_squared{};
   BinValues rate{};
-  BinValues ones{};
 };
 
 const UnitAxis& unit_axis() noexcept {
   static const UnitAxis axis;
   return axis;
-}
-
-float sum_over(const BinValues& counts, const BinValues& values) noexcept {
-  return kernels().dot(counts.data(), values.data(), kBins);
 }
 
 /// A score needs a wider kernel than a density does. A little of a far wider one tames the tails.
@@ -81,7 +75,7 @@ void ScoreEstimator::test_on(const BinValues& counts) noexcept {
     slopes[b] = rise * kBinsPerUnit * axis.rate[b];
     squares[b] = value * value + rise * rise / 12;
   }
-  const float samples = sum_over(counts, axis.ones);
+  const float samples = total_of(counts);
   const float keep = 1 - std::min(0.5F, samples / kTestMemorySamples);
   tested_ = keep * tested_ + samples;
   slope_sum_ = keep * slope_sum_ + sum_over(counts, slopes);
@@ -92,11 +86,11 @@ void ScoreEstimator::refresh() noexcept {
   const UnitAxis& axis = unit_axis();
   BinValues newest;
   drain(tally_, newest);
-  const float held = sum_over(counts_, axis.ones);
+  const float held = total_of(counts_);
   if (held > 0) test_on(newest);
   const float keep = 1 - std::clamp(static_cast<float>(pending_) / kCountMemorySamples, 0.1F, 0.5F);
   for (std::size_t b = 0; b < kBins; ++b) counts_[b] = keep * counts_[b] + newest[b];
-  const float samples = sum_over(counts_, axis.ones);
+  const float samples = total_of(counts_);
   const float variance = sum_over(counts_, axis.z_squared) / samples;
   if (!(variance > 0)) return;
 
@@ -132,10 +126,10 @@ void ScoreEstimator::serialize(Archive& archive) {
 
 double unit_entropy(const BinValues& counts) noexcept {
   const UnitAxis& axis = unit_axis();
-  const float samples = sum_over(counts, axis.ones);
+  const float samples = total_of(counts);
   if (samples == 0) return 0;
   const BinValues f = smooth_density(counts, samples);
-  const float to_density = kBinsPerUnit / sum_over(f, axis.ones);
+  const float to_density = kBinsPerUnit / total_of(f);
   double sum = 0;
   for (std::size_t b = 0; b < kBins; ++b) {
     if (counts[b] > 0) sum -= counts[b] * std::log(f[b] * to_density * axis.rate[b]);

@@ -17,7 +17,7 @@ Challenger::Challenger(const Plan& plan)
       candidate_(plan.outputs, plan.channels, plan.sound) {}
 
 void Challenger::start(const LearningWindow& window, std::size_t hops, double margin) noexcept {
-  search_.start(window.hops() - hops, hops);
+  search_.start(window.hops() - hops, hops, std::isinf(margin));
   margin_ = margin;
   phase_ = Phase::kSearching;
 }
@@ -51,7 +51,7 @@ Challenger::Verdict Challenger::open(const LearningWindow& window, const Unmixin
   std::size_t sounding = 0;
   for (std::size_t i = 0; i < present.filters().rows(); ++i) {
     rank += present.spare(i) ? 0 : 1;
-    sounding += incumbent_.power(i) > 1e-4 * tracker.power(i) ? 1 : 0;
+    sounding += incumbent_.power(i) > 1e-4 * tracker.powers()[i] ? 1 : 0;
   }
   // Costs at different ranks do not compare. A source that is only pausing keeps its output.
   if (search_.rank() > rank) return Verdict::kBetter;

@@ -24,6 +24,9 @@ class Challenger {
   /// Searches the newest `hops`. The result has to win by `margin` nats; with minus infinity it just wins.
   void start(const LearningWindow& window, std::size_t hops, double margin) noexcept;
 
+  [[nodiscard]] bool algebra_next() const noexcept {
+    return phase_ == Phase::kOpening || (phase_ == Phase::kSearching && search_.algebra_next());
+  }
   /// Does one slice. `outputs` is scratch for a hop.
   Verdict advance(const LearningWindow& window, const InputScreen& screen, const Unmixing& present,
                   const Tracker& tracker, Matrix<float>& outputs) noexcept;

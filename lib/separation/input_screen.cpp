@@ -14,6 +14,7 @@ constexpr std::size_t kFirstHopFrames = 8;
 /// A spike is this many times beyond both the channel's recent peak and the bulk of its own hop.
 constexpr float kSpikeFactor = 8;
 constexpr float kPeakKeptEachHop = 0.99F;
+constexpr float kHighestPeakOverReach = 1000;
 /// Sums over a hop stay finite below this.
 constexpr float kLargestSample = 1e35F;
 
@@ -82,7 +83,7 @@ bool InputScreen::measure(std::size_t channel, std::size_t frames) noexcept {
   now.level = first + offset;
   now.range = found.most - found.least;
   // Silence says nothing about how loud the signal will be when it returns.
-  if (reach > 0) now.peak = std::max(reach, kPeakKeptEachHop * before.peak);
+  if (reach > 0) now.peak = std::clamp(kPeakKeptEachHop * before.peak, reach, kHighestPeakOverReach * reach);
   return std::abs(now.level) < kLargestSample && reach <= kSpikeFactor * before.peak;
 }
 

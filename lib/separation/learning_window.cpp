@@ -15,8 +15,8 @@ constexpr double kWanderForFullCorner = 0.3;
 
 /// The most that the baseline's oscillator turns between corrections, in radians.
 constexpr double kLongestTurn = 0.12;
-/// A level this many of the channel's peaks from the baseline has jumped. Following it would ring for long.
-constexpr double kJumpPeaks = 4;
+/// A level this many of the hop's ranges from the baseline has jumped. Following it would ring for long.
+constexpr double kJumpRanges = 8;
 
 }  // namespace
 
@@ -48,7 +48,7 @@ void LearningWindow::append(const InputScreen& screen, std::size_t frames) noexc
     if (channel.range == 0) {
       baseline = {.level = channel.level};
     } else if (baseline.age == 0 ||
-               !(std::abs(channel.level - baseline.level) <= kJumpPeaks * channel.peak)) {
+               !(std::abs(channel.level - baseline.level) <= kJumpRanges * channel.range)) {
       baseline = {.level = run_frames_ < frames ? x[0] : channel.level};
     }
     subtract(baseline, x, ring_[c] + head, before_wrap);

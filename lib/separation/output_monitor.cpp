@@ -111,6 +111,21 @@ double OutputMonitor::dependence(std::size_t i, std::size_t j) const noexcept {
   return total > 0 ? std::clamp(explained / total - 3 / segments_, 0.0, 1.0) : 0;
 }
 
+bool OutputMonitor::interchangeable(std::size_t i, std::size_t j) const noexcept {
+  // Chance is reckoned as for a narrow band, with only a few independent values a hop.
+  const double allowance = 0.1 + 4 / std::sqrt(std::min<double>(static_cast<double>(hops_), kDescribedHops));
+  for (const std::size_t output : {i, j}) {
+    if (std::abs(excess_kurtosis(output)) > allowance || std::abs(skew(output)) > allowance / 2) return false;
+  }
+  double ratio = 0;
+  double inverse_ratio = 0;
+  for (std::size_t k = 0; k < kBands; ++k) {
+    ratio += static_cast<double>(cross(i, i)[k]) / cross(j, j)[k] / kBands;
+    inverse_ratio += static_cast<double>(cross(j, j)[k]) / cross(i, i)[k] / kBands;
+  }
+  return !(ratio * inverse_ratio > 1.1 + 6 / segments_);
+}
+
 void OutputMonitor::serialize(Archive& archive) {
   for (Output& output : outputs_) archive(output.moments, output.quiet_hops);
   archive(hops_, segments_, cross_spectra_);

@@ -29,6 +29,9 @@ class OutputMonitor {
   /// The share of output i's power that a filtered copy of output j explains, beyond chance.
   [[nodiscard]] double dependence(std::size_t i, std::size_t j) const noexcept;
 
+  /// Both look Gaussian and their spectra are alike, so any rotation of the pair would do as well.
+  [[nodiscard]] bool interchangeable(std::size_t i, std::size_t j) const noexcept;
+
   void serialize(Archive& archive);
 
  private:

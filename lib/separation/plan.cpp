@@ -11,7 +11,8 @@ namespace {
 
 constexpr double kMostAutomaticRevisits = 128;
 /// A hop. More would lock sooner, but lengthen the worst block.
-constexpr double kMostSearchSlices = 16;
+constexpr double kMostSoundSearchSlices = 16;
+constexpr double kMostSlowSearchSlices = 256;
 constexpr double kMostRevisitsWhileLocking = 4;
 
 constexpr double kSlowestSoundHz = 4000;
@@ -41,7 +42,7 @@ SeparatorConfig resolve(SeparatorConfig config) {
 
   const bool sound = config.rate_hz >= kSlowestSoundHz;
   if (!config.revisits)
-    config.revisits = sound ? 0 : within(0.12 * affordable_visits(config), 0, kMostAutomaticRevisits);
+    config.revisits = sound ? 0 : within(0.05 * affordable_visits(config), 0, kMostAutomaticRevisits);
   require_within("revisits", *config.revisits, 0, kMaxRevisits);
   if (config.window_frames == 0) {
     const std::size_t for_revisits = *config.revisits > 0 ? 128 : 0;
@@ -69,9 +70,10 @@ Plan::Plan(const SeparatorConfig& config) noexcept
       std::clamp<std::size_t>(outputs * (sound ? 32 : 16) / kHopFrames, 1, longest_search_hops);
   locking_search_hops =
       std::min(std::max<std::size_t>(sound ? 8 : 4, 2 * shortest_search_hops), longest_search_hops);
-  search_slices = within(0.5 * affordable_visits(config), 4, kMostSearchSlices) + 2 * revisits;
+  search_slices = sound ? within(0.25 * affordable_visits(config), 4, kMostSoundSearchSlices)
+                        : within(0.1 * affordable_visits(config), 4, kMostSlowSearchSlices);
   revisits_while_locking =
-      std::max(revisits, within(0.1 * affordable_visits(config), 1, kMostRevisitsWhileLocking));
+      std::max(revisits, within(0.05 * affordable_visits(config), 1, kMostRevisitsWhileLocking));
 }
 
 }  // namespace gaussline

@@ -47,7 +47,8 @@ RotationSearch::RotationSearch(std::size_t outputs, std::size_t channels)
       slots_(outputs),
       candidates_(outputs) {}
 
-void RotationSearch::start(std::uint64_t first_hop, std::size_t hops) noexcept {
+void RotationSearch::start(std::uint64_t first_hop, std::size_t hops, bool first) noexcept {
+  first_ = first;
   phase_ = Phase::kMeasuring;
   first_hop_ = first_hop;
   hops_ = hops;
@@ -61,7 +62,7 @@ void RotationSearch::start(std::uint64_t first_hop, std::size_t hops) noexcept {
 bool RotationSearch::advance(const LearningWindow& window, const InputScreen& screen,
                              const Matrix<float>& present) noexcept {
   if (phase_ == Phase::kOrdering) {
-    order_like(present);
+    if (!first_) order_like(present);
     return true;
   }
   if (hops_done_ < hops_) {
@@ -73,8 +74,8 @@ bool RotationSearch::advance(const LearningWindow& window, const InputScreen& sc
   if (phase_ == Phase::kMeasuring) {
     whiten(screen, present);
     phase_ = rank_ > 1 ? Phase::kTurning : Phase::kOrdering;
-  } else if (turn() || ++turns_ >= kMostTurns) {
-    phase_ = Phase::kOrdering;
+  } else if (turn() || ++turns_ >= kMostTurns || window.hops() >= first_hop_ + window.capacity()) {
+    phase_ = Phase::kOrdering;  // also when the stretch is about to leave the window
   }
   return false;
 }
@@ -213,7 +214,7 @@ void RotationSearch::serialize(Archive& archive) {
   archive.within(phase_, Phase::kMeasuring, Phase::kOrdering);
   archive.within(hops_, 1, kMaxWindowFrames / kHopFrames);
   archive.within(rank_, 0, filters_.rows());
-  archive(first_hop_, hops_done_, turns_, moments_, filters_, correlations_);
+  archive(first_, first_hop_, hops_done_, turns_, moments_, filters_, correlations_);
   for (Contrast& contrast : contrasts_) {
     ContrastSums& sums = contrast.sums;
     archive(contrast.odd_weight, contrast.even_weight, contrast.offset, sums.odd, sums.even,

@@ -26,7 +26,13 @@ class RotationSearch {
  public:
   RotationSearch(std::size_t outputs, std::size_t channels);
 
-  void start(std::uint64_t first_hop, std::size_t hops) noexcept;
+  /// With `first`, the present outputs are only the channels, and the sources found take the first places.
+  void start(std::uint64_t first_hop, std::size_t hops, bool first) noexcept;
+
+  /// Whether the next slice is matrix algebra, which takes as long as several hops.
+  [[nodiscard]] bool algebra_next() const noexcept {
+    return phase_ == Phase::kOrdering || hops_done_ >= hops_;
+  }
 
   /// Does one slice, and returns true when the result is ready. The iteration starts from `present`, and the
   /// result takes its order and signs.
@@ -67,6 +73,7 @@ class RotationSearch {
   void cross_covariance(const Matrix<float>& a, const Matrix<float>& b) noexcept;
 
   Phase phase_ = Phase::kMeasuring;
+  bool first_ = false;
   std::uint64_t first_hop_ = 0;
   std::size_t hops_ = 1;
   std::size_t hops_done_ = 0;

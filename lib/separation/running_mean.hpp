@@ -34,11 +34,12 @@ class RunningMean {
       const double error = channel.level - means_[c];
       // So large an offset would cost the outputs their precision for minutes.
       if (std::abs(error) > kRestartPeaks * channel.peak) frames_[c] = 0;
-      // A burst counts only as much as the signal before it could have.
-      peaks_[c] = frames_[c] == 0 ? channel.peak : std::min<double>(channel.peak, 2 * peaks_[c]);
-      const double reach = frames_[c] == 0 ? std::abs(error) : kRestartPeaks / 32 * peaks_[c];
-      frames_[c] = std::min(frames_[c] + count, memory_frames_);
-      means_[c] += std::clamp(error, -reach, reach) * count / frames_[c];
+      // A hop far louder than those before it says that much less about the mean.
+      peaks_[c] = frames_[c] == 0 ? channel.peak : std::min<double>(channel.peak, kPeakRise * peaks_[c]);
+      const double trust = std::min(1.0, 2 * peaks_[c] / channel.peak);
+      const double weight = count * trust * trust;
+      frames_[c] = std::min(frames_[c] + weight, memory_frames_);
+      means_[c] += error * weight / frames_[c];
     }
   }
 
@@ -48,6 +49,7 @@ class RunningMean {
 
  private:
   static constexpr double kRestartPeaks = 256;
+  static constexpr double kPeakRise = 1.2;
 
   double memory_frames_;
   std::vector<double> means_;

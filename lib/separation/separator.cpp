@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "base/require.hpp"
 #include "gaussline/gaussianizer.hpp"
@@ -21,7 +22,7 @@ constexpr std::size_t kGaussianizerWindowFrames = 32768;
 constexpr double kMeanMemorySeconds = 120;
 /// Enough for the tracker's usual steps, which are far below the signal.
 constexpr std::size_t kShortFadeFrames = 32;
-constexpr float kLeastContrast = 0.06F;
+
 constexpr double kMostDependence = 0.1;
 
 std::optional<Gaussianizer> gaussianizer_for(const SeparatorConfig& config) {
@@ -110,7 +111,7 @@ struct Separator::Impl {
   void update_gains(bool replaced) noexcept {
     const double share = replaced ? 1 : std::min(1.0, 4.0 / (unmixer.memory_hops() + 1));
     for (std::size_t i = 0; i < gains.size(); ++i) {
-      const double wanted = gaussianizer ? 1 / std::sqrt(unmixer.tracker().power(i)) : pattern_length(i);
+      const double wanted = gaussianizer ? 1 / std::sqrt(unmixer.tracker().powers()[i]) : pattern_length(i);
       gains[i] += share * (wanted - gains[i]);
     }
   }
@@ -159,7 +160,7 @@ struct Separator::Impl {
       for (std::size_t j = 0; j < status.outputs.size(); ++j) {
         if (j == i || !status.outputs[j].active) continue;
         output.dependence = std::max(output.dependence, monitor.dependence(i, j));
-        if (unmixer.tracker().contrast(i, j) < kLeastContrast) output.separated = false;
+        if (monitor.interchangeable(i, j)) output.separated = false;
       }
       if (output.dependence > kMostDependence) output.separated = false;
     }
@@ -256,12 +257,17 @@ void Separator::remove(std::span<const std::size_t> outputs) {
   require(impl_->config.model == Model::kLinear, "only the linear model can remove outputs");
   for (const std::size_t output : outputs)
     require_within("an output to remove", output, 0, impl_->removed.size() - 1);
-  std::ranges::fill(impl_->removed, 0);
-  for (const std::size_t output : outputs) impl_->removed[output] = 1;
-  impl_->set_removing(true);
+  bool changed = !impl_->removing;
+  for (std::size_t i = 0; i < impl_->removed.size(); ++i) {
+    const std::uint8_t wanted = std::ranges::find(outputs, i) != outputs.end() ? 1 : 0;
+    changed = std::exchange(impl_->removed[i], wanted) != wanted || changed;
+  }
+  if (changed) impl_->set_removing(true);
 }
 
-void Separator::stop_removing() noexcept { impl_->set_removing(false); }
+void Separator::stop_removing() noexcept {
+  if (impl_->removing) impl_->set_removing(false);
+}
 
 std::size_t Separator::output_channels() const noexcept { return impl_->output_channels(); }
 

@@ -29,7 +29,6 @@ constexpr float kFaintestPower = 1e-24F;
 /// The scores and curvatures need a few hops before they can steer.
 constexpr std::size_t kVisitsBeforeSteering = 3;
 constexpr std::size_t kLevelMemoryHops = 64;
-constexpr float kLongestStep = 0.4F;
 
 /// A running mean that one burst cannot carry away.
 void follow(float& usual, float now, float share) { usual += share * (std::min(now, 100 * usual) - usual); }
@@ -39,6 +38,7 @@ void follow(float& usual, float now, float share) { usual += share * (std::min(n
 Tracker::Tracker(std::size_t outputs, bool sound)
     : sound_(sound),
       outputs_(outputs),
+      powers_(outputs, 1),
       curvature_(outputs, outputs),
       gradient_(outputs, outputs),
       step_(outputs, outputs),
@@ -51,6 +51,7 @@ Tracker::Tracker(std::size_t outputs, bool sound)
 
 void Tracker::restart() noexcept {
   std::ranges::fill(outputs_, Output{});
+  std::ranges::fill(powers_, 1.0F);
   curvature_.clear();
   memory_hops_ = noise_bound_ = 0;
   visits_ = 0;
@@ -61,7 +62,7 @@ void Tracker::expect_noise(const Unmixing& unmixing) noexcept {
   for (std::size_t c = 0; c < unmixing.filters().columns(); ++c) {
     double power = 0;
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
-      power += unmixing.patterns()[i][c] * unmixing.patterns()[i][c] * outputs_[i].power;
+      power += unmixing.patterns()[i][c] * unmixing.patterns()[i][c] * powers_[i];
     }
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
       outputs_[i].noise_gain +=
@@ -79,7 +80,7 @@ bool Tracker::observe(const Matrix<float>& y, bool unseen, float memory_hops) no
     const float power = hop_powers_[i] = kernels().dot(y[i], y[i], kHopFrames) / kHopFrames;
     if (!(power < kLoudestPower)) return false;
     loudest = std::max(loudest, power);
-    loudest_ratio = std::max(loudest_ratio, power / outputs_[i].power);
+    loudest_ratio = std::max(loudest_ratio, power / powers_[i]);
   }
   if (loudest < kFaintestPower) return false;
 
@@ -96,7 +97,7 @@ bool Tracker::observe(const Matrix<float>& y, bool unseen, float memory_hops) no
     const float power = hop_powers_[i];
     follow_spectrum(i, y[i], measure_spectra);
     output.frames *= keep;
-    score_output(i, y[i], unseen, power > 1e-4F * output.power * std::min(loudest_ratio, 1.0F));
+    score_output(i, y[i], unseen, power > 1e-4F * powers_[i] * std::min(loudest_ratio, 1.0F));
   }
 
   dots(gradient_, scores_, y);
@@ -149,7 +150,7 @@ void Tracker::score_output(std::size_t i, const float* y, bool unseen, bool soun
   const float trust = level_squared / (level_squared + floor);
   if (sounding) {
     const float share = 1 / static_cast<float>(std::min(visits_, kLevelMemoryHops));
-    follow(output.power, hop_powers_[i], share / 2);
+    follow(powers_[i], hop_powers_[i], share / 2);
     follow(usual, now, share);
   }
 
@@ -191,36 +192,15 @@ Matrix<float>& Tracker::solve() noexcept {
   return step_;
 }
 
-float Tracker::limit(Matrix<float>& step) const noexcept {
-  std::array<float, kMaxMatrixChannels> columns{};
-  for (std::size_t i = 0; i < outputs_.size(); ++i) {
-    const float inverse_power = 1 / outputs_[i].power;
-    for (std::size_t j = 0; j < outputs_.size(); ++j) columns[j] += step[i][j] * step[i][j] * inverse_power;
-  }
-  float size_squared = 0;
-  for (std::size_t j = 0; j < outputs_.size(); ++j) size_squared += columns[j] * outputs_[j].power;
-  const float size = std::sqrt(size_squared);
-  if (size <= kLongestStep) return size;
-  const float shrink = kLongestStep / size;
-  step.fill([&](std::size_t i, std::size_t j) { return shrink > 0 ? shrink * step[i][j] : 0; });
-  return kLongestStep;
-}
-
 bool Tracker::coloured() const noexcept {
   return std::ranges::any_of(outputs_, [](const Output& output) { return output.predictor.coloured(); });
 }
 
-float Tracker::contrast(std::size_t i, std::size_t j) const noexcept {
-  const float product = curvature_[i][j] / outputs_[i].frames * (curvature_[j][i] / outputs_[j].frames);
-  return product > 1 ? std::sqrt(product) - 1 : 0;
-}
-
 void Tracker::serialize(Archive& archive) {
   for (Output& output : outputs_) {
-    archive(output.score, output.predictor, output.power, output.residual_power, output.noise_gain,
-            output.frames);
+    archive(output.score, output.predictor, output.residual_power, output.noise_gain, output.frames);
   }
-  archive(curvature_, memory_hops_, visits_, noise_bound_);
+  archive(powers_, curvature_, memory_hops_, visits_, noise_bound_);
 }
 
 }  // namespace gaussline

@@ -47,17 +47,13 @@ class Tracker {
 
   /// Returns S for the last hop.
   Matrix<float>& solve() noexcept;
-  /// Shortens a step, if need be, to what is safe. Returns its norm in unit-variance terms.
-  float limit(Matrix<float>& step) const noexcept;
 
   [[nodiscard]] const Matrix<float>& gradient() const noexcept { return gradient_; }
 
-  /// An output's recent power, which does not fade while it is silent.
-  [[nodiscard]] float power(std::size_t output) const noexcept { return outputs_[output].power; }
+  /// Each output's recent power, which does not fade while it is silent.
+  [[nodiscard]] const std::vector<float>& powers() const noexcept { return powers_; }
   /// Whether any output is far from white.
   [[nodiscard]] bool coloured() const noexcept;
-  /// How far the data tell two outputs apart: 0 for two Gaussians with the same spectrum, 1 for Laplacians.
-  [[nodiscard]] float contrast(std::size_t i, std::size_t j) const noexcept;
 
   void serialize(Archive& archive);
 
@@ -65,7 +61,7 @@ class Tracker {
   struct Output {
     ScoreEstimator score;
     Predictor predictor;
-    float power = 1;
+
     float residual_power = 0;
     /// Its power if each channel held only noise, independent and as strong as the channel's signal.
     float noise_gain = 0;
@@ -80,6 +76,7 @@ class Tracker {
 
   bool sound_;
   std::vector<Output> outputs_;
+  std::vector<float> powers_;
   Matrix<float> curvature_;
   float memory_hops_ = 0;
   std::size_t visits_ = 0;

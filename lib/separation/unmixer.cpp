@@ -31,6 +31,9 @@ constexpr double kMarginLocked = 0.1;
 constexpr double kSlowMarginPerOutput = 0.01;
 constexpr double kSlowMarginPerOutputToForget = 0.3;
 
+/// An eigendecomposition's cost, in hops.
+float algebra_slices(const Plan& plan) { return std::min(1 + static_cast<float>(plan.channels) / 8, 20.0F); }
+
 }  // namespace
 
 Unmixer::Unmixer(const Plan& plan, double highpass_cutoff)
@@ -83,9 +86,8 @@ void Unmixer::take(const InputScreen& screen, std::size_t frames, bool flush, St
     window_.copy(window_.frames() - kHopFrames, kHopFrames, gathered_);
     learn(gathered_, false);
   }
-  // A's staleness adds up whole matrices of steps, so the more outputs, the more it overstates any one's
-  // error.
-  const float tolerance = flush ? 1e-4F : std::min(0.2F, 0.002F * static_cast<float>(plan_.outputs));
+  // The tolerance is on the whole matrix, and the more outputs, the less of it falls on any one.
+  const float tolerance = flush ? 1e-4F : std::min(0.2F, 0.001F * static_cast<float>(plan_.outputs));
   if (!in_range || !unmixing_.update_patterns(tolerance)) {
     ++counts.recoveries;
     start_over();
@@ -111,18 +113,18 @@ bool Unmixer::learn(Rows<const float> x, bool unseen) noexcept {
     return false;
   Matrix<float>& step = tracker_.solve();
   if (unseen) memory_.lead(step);
-  const float size = tracker_.limit(step);
-  if (size > 0) unmixing_.move(step, size);
+  unmixing_.move(step, tracker_.powers());
   return true;
 }
 
 void Unmixer::tick(const InputScreen& screen) noexcept {
   if (challenger_.busy()) search_credit_ += static_cast<float>(plan_.search_slices) / kTicksPerHop;
-  for (; search_credit_ >= 1; --search_credit_) {
-    if (!challenger_.busy()) continue;
+  while (search_credit_ > 0 && challenger_.busy()) {
+    search_credit_ -= challenger_.algebra_next() ? algebra_slices(plan_) : 1;
     const auto verdict = challenger_.advance(window_, screen, unmixing_, tracker_, outputs_);
     if (verdict != Challenger::Verdict::kPending) conclude(verdict == Challenger::Verdict::kBetter);
   }
+  search_credit_ = std::min(search_credit_, 0.0F);
   // Old frames would hold a drifting matrix back.
   if (!started() || memory_.drifting()) return;
   const auto revisits = static_cast<float>(locked_ ? plan_.revisits : plan_.revisits_while_locking);
@@ -166,6 +168,8 @@ void Unmixer::challenge_if_due() noexcept {
   double margin = locked_ ? kMarginLocked : kMarginUnlocked;
   if (!plan_.sound) {
     const bool would_forget = window_.hops() - hops > epoch_;
+    // A burst of movement passes, while a new mixture is still there when the stretch has grown.
+    if (would_forget && locked_ && tracker_.coloured() && hops < plan_.longest_search_hops) return;
     margin += (would_forget ? kSlowMarginPerOutputToForget : kSlowMarginPerOutput) *
               static_cast<double>(plan_.outputs);
   }
@@ -191,7 +195,7 @@ void Unmixer::serialize(Archive& archive) {
   archive(window_, unmixing_, tracker_, memory_, challenger_, schedule_, jump_monitor_, leftover_monitor_,
           monitor_);
   archive(rank_, epoch_, locked_, replaced_, relocks_, unusable_hops_, revisit_phase_);
-  archive.within(search_credit_, 0, 1);
+  archive.within(search_credit_, -algebra_slices(plan_), 0);
   archive.within(revisit_credit_, 0, 1);
 }
 

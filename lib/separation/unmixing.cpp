@@ -1,15 +1,39 @@
 #include "separation/unmixing.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "kernels/products.hpp"
 
 namespace gaussline {
+namespace {
+
+constexpr float kLongestStep = 0.4F;
+/// The iteration for A converges only from an error under 1.
+constexpr float kMostStaleness = 0.8F;
+
+/// The Frobenius norm that a map of the outputs would have if they all had unit variance.
+float unit_norm(const Matrix<float>& map, std::span<const float> powers) noexcept {
+  std::array<float, kMaxMatrixChannels> columns;
+  float* const sums = columns.data();
+  for (std::size_t j = 0; j < powers.size(); ++j) sums[j] = 0;
+  for (std::size_t i = 0; i < powers.size(); ++i) {
+    const float inverse_power = 1 / powers[i];
+    const float* const row = map[i];
+    for (std::size_t j = 0; j < powers.size(); ++j) sums[j] += row[j] * row[j] * inverse_power;
+  }
+  float sum = 0;
+  for (std::size_t j = 0; j < powers.size(); ++j) sum += sums[j] * powers[j];
+  return std::sqrt(sum);
+}
+
+}  // namespace
 
 Unmixing::Unmixing(std::size_t outputs, std::size_t channels)
     : filters_(outputs, channels),
       patterns_(outputs, channels),
+      motion_(outputs, outputs),
       change_(outputs, channels),
       wide_(outputs, channels),
       overlap_(outputs, outputs) {
@@ -19,13 +43,13 @@ Unmixing::Unmixing(std::size_t outputs, std::size_t channels)
 void Unmixing::reset() noexcept {
   filters_.set_identity();
   patterns_.set_identity();
-  staleness_ = 0;
+  set_staleness(0);
 }
 
 void Unmixing::set(const Matrix<float>& filters, const Matrix<double>& patterns) noexcept {
   filters_ = filters;
   patterns_ = patterns;
-  staleness_ = 0;
+  set_staleness(0);
 }
 
 void Unmixing::fit_patterns(const Matrix<double>& filters_times_covariance) noexcept {
@@ -46,27 +70,42 @@ void Unmixing::fit_patterns(const Matrix<double>& filters_times_covariance) noex
   patterns_.fill([&](std::size_t i, std::size_t c) {
     return overlap_[i][i] > 0 ? filters_times_covariance[i][c] / overlap_[i][i] : 0;
   });
-  staleness_ = static_cast<float>(shared);
+  set_staleness(static_cast<float>(shared));
   update_patterns(0.1F);
 }
 
-void Unmixing::move(Matrix<float>& step, float size) noexcept {
+void Unmixing::set_staleness(float staleness) noexcept {
+  staleness_ = staleness;
+  motion_.clear();
+  motion_size_ = 0;
+}
+
+void Unmixing::move(Matrix<float>& step, std::span<const float> powers) noexcept {
+  float size = unit_norm(step, powers);
+  if (!(size > 0) || std::isinf(size)) return;
+  if (size > kLongestStep) {
+    step.fill([&](std::size_t i, std::size_t j) { return kLongestStep / size * step[i][j]; });
+    size = kLongestStep;
+  }
   // The diagonal of exp(-step). Without it, noisy steps would inflate B without end.
   for (std::size_t i = 0; i < step.rows(); ++i) {
     float second_order = 0;
     for (std::size_t j = 0; j < step.rows(); ++j) second_order += step[i][j] * step[j][i];
     step[i][i] = -second_order / 2;
   }
-  // The iteration below converges only from a norm under 1.
-  if (staleness_ + size > 0.6F) update_patterns(0.1F);
+  if (staleness_ + motion_size_ + size > kMostStaleness) update_patterns(0.2F);
   multiply(change_, step, filters_);
   filters_.fill([&](std::size_t i, std::size_t c) { return filters_[i][c] - change_[i][c]; });
-  staleness_ += size * (1 + staleness_);
+  // Successive steps mostly cancel, so their sum says far more than the sum of their sizes would.
+  motion_.fill([&](std::size_t i, std::size_t j) { return motion_[i][j] + step[i][j]; });
+  motion_size_ = unit_norm(motion_, powers);
+  staleness_ += size * size / 2;
 }
 
 // Newton's iteration for an inverse, A <- A (2 I - B A), which squares the error.
 bool Unmixing::update_patterns(float tolerance) noexcept {
-  staleness_ = std::min(0.9F, staleness_);
+  if (staleness_ + motion_size_ <= tolerance) return true;
+  set_staleness(std::min(0.9F, staleness_ + motion_size_));
   for (; staleness_ > tolerance; staleness_ *= staleness_) {
     wide_.fill([&](std::size_t i, std::size_t c) { return filters_[i][c]; });
     dots(overlap_, patterns_, wide_);

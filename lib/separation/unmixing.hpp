@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "base/archive.hpp"
 #include "base/matrix.hpp"
@@ -22,8 +23,8 @@ class Unmixing {
   /// B alone does not fix A.
   void fit_patterns(const Matrix<double>& filters_times_covariance) noexcept;
 
-  /// B <- (I - step) B, where `size` is the step's norm in unit-variance terms.
-  void move(Matrix<float>& step, float size) noexcept;
+  /// B <- (I - step) B, once the step has been shortened to what is safe for outputs of these powers.
+  void move(Matrix<float>& step, std::span<const float> powers) noexcept;
   /// Brings A up to date if B may have moved by more than `tolerance`. False if A is no longer finite.
   bool update_patterns(float tolerance) noexcept;
   /// Brings A to full precision.
@@ -33,12 +34,18 @@ class Unmixing {
   [[nodiscard]] const Matrix<double>& patterns() const noexcept { return patterns_; }
   [[nodiscard]] bool spare(std::size_t output) const noexcept;
 
-  void serialize(Archive& archive) { archive(filters_, patterns_, staleness_); }
+  void serialize(Archive& archive) { archive(filters_, patterns_, motion_, motion_size_, staleness_); }
 
  private:
+  /// Also clears the motion.
+  void set_staleness(float staleness) noexcept;
+
   Matrix<float> filters_;
   Matrix<double> patterns_;
-  /// A bound on the norm of B A - I.
+  /// The sum of the steps since A was last updated, and its norm.
+  Matrix<float> motion_;
+  float motion_size_ = 0;
+  /// The norm of B A - I, but for that motion.
   float staleness_ = 0;
   // Scratch.
   Matrix<float> change_;

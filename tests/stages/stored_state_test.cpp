@@ -1,0 +1,43 @@
+// The files in v1/ are states that format version 1 wrote. They must load, whole, in every later version, so
+// they are never written again. Each has learned from the first 6000 frames of `stored_stream()`.
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <iterator>
+
+#include "stages/kinds.hpp"
+#include "support/measures.hpp"
+
+namespace gaussline::test {
+namespace {
+
+constexpr std::size_t kStoredFrames = 6000;
+
+Signal stored_stream() {
+  Random random(1);
+  return mix({{1, 0.5}, {-0.3, 2}}, sources({Shape::kLaplace, Shape::kUniform}, kStoredFrames + 200, random));
+}
+
+template <class Kind>
+class StoredState : public testing::Test {};
+using StoredKinds = testing::Types<RobustGaussianizer, SymmetricWhitener, SlowSeparator>;
+TYPED_TEST_SUITE(StoredState, StoredKinds, KindName);
+
+TYPED_TEST(StoredState, Version1CarriesOnWhereItStopped) {
+  const std::string path = std::string(GAUSSLINE_STORED_STATES) + "/" + TypeParam::kName + ".gaussline";
+  const Signal x = stored_stream();
+  auto fresh = TypeParam::make(2);
+  through(fresh, x.slice(0, kStoredFrames));
+
+  std::ifstream file(path, std::ios::binary);
+  const std::vector<char> bytes(std::istreambuf_iterator<char>(file), {});
+  auto loaded = decltype(fresh)::load(std::as_bytes(std::span(bytes)));
+  EXPECT_EQ(loaded.status().counts.frames, kStoredFrames);
+  // Another instruction set may have written the file, so the bits need not match.
+  const Signal expected = through(fresh, x.slice(kStoredFrames, 200));
+  const Signal y = through(loaded, x.slice(kStoredFrames, 200));
+  for (std::size_t i = 0; i < y.samples.size(); ++i) ASSERT_NEAR(y.samples[i], expected.samples[i], 0.1);
+}
+
+}  // namespace
+}  // namespace gaussline::test
