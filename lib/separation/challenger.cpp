@@ -8,6 +8,7 @@ namespace {
 
 /// The trial takes the hops that came during the search, and older ones if those are fewer than this.
 constexpr std::size_t kShortestTrialHops = 8;
+constexpr double kMarginOverSilence = 0.1;
 
 }  // namespace
 
@@ -57,6 +58,8 @@ Challenger::Verdict Challenger::open(const LearningWindow& window, const Unmixin
   if (search_.rank() > rank) return Verdict::kBetter;
   if (search_.rank() < rank) return sounding > search_.rank() ? Verdict::kBetter : Verdict::kNoBetter;
 
+  // The tracker takes an output that has fallen far for a pause, and would wait for it for ever.
+  if (sounding < rank) margin_ = std::min(margin_, kMarginOverSilence);
   candidate_.start(search_.filters(), search_);
   const std::uint64_t unsearched = window.hops() - search_.first_hop() - search_.hops();
   const std::uint64_t hops = std::clamp<std::uint64_t>(

@@ -42,7 +42,7 @@ SeparatorConfig resolve(SeparatorConfig config) {
 
   const bool sound = config.rate_hz >= kSlowestSoundHz;
   if (!config.revisits)
-    config.revisits = sound ? 0 : within(0.05 * affordable_visits(config), 0, kMostAutomaticRevisits);
+    config.revisits = sound ? 0 : within(0.08 * affordable_visits(config), 0, kMostAutomaticRevisits);
   require_within("revisits", *config.revisits, 0, kMaxRevisits);
   if (config.window_frames == 0) {
     const std::size_t for_revisits = *config.revisits > 0 ? 128 : 0;
@@ -70,8 +70,8 @@ Plan::Plan(const SeparatorConfig& config) noexcept
       std::clamp<std::size_t>(outputs * (sound ? 32 : 16) / kHopFrames, 1, longest_search_hops);
   locking_search_hops =
       std::min(std::max<std::size_t>(sound ? 8 : 4, 2 * shortest_search_hops), longest_search_hops);
-  search_slices = sound ? within(0.25 * affordable_visits(config), 4, kMostSoundSearchSlices)
-                        : within(0.1 * affordable_visits(config), 4, kMostSlowSearchSlices);
+  search_slices =
+      within(0.25 * affordable_visits(config), 4, sound ? kMostSoundSearchSlices : kMostSlowSearchSlices);
   revisits_while_locking =
       std::max(revisits, within(0.05 * affordable_visits(config), 1, kMostRevisitsWhileLocking));
 }

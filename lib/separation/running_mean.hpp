@@ -1,5 +1,6 @@
 // The mean that the separator takes off its input: over the whole stream at first, then over a long memory,
-// so that the outputs keep their low frequencies.
+// so that the outputs keep their low frequencies. A burst or a step in the offset would haunt so long a mean
+// for minutes, so a burst counts for little and a step starts it again.
 #pragma once
 
 #include <algorithm>
@@ -15,46 +16,59 @@ namespace gaussline {
 class RunningMean {
  public:
   RunningMean(std::size_t channels, double memory_frames)
-      : memory_frames_(memory_frames), means_(channels), frames_(channels), peaks_(channels) {}
+      : memory_frames_(memory_frames), means_(channels), histories_(channels) {}
 
   void reset() noexcept {
-    for (auto* values : {&means_, &frames_, &peaks_}) std::ranges::fill(*values, 0.0);
+    std::ranges::fill(means_, 0.0);
+    std::ranges::fill(histories_, History{});
   }
 
   void add(const InputScreen& screen, std::size_t frames) noexcept {
     if (frames == 0) return;
-    const auto count = static_cast<double>(frames);
-    for (std::size_t c = 0; c < means_.size(); ++c) {
-      const InputScreen::Channel& channel = screen.channels()[c];
-      if (channel.range == 0) {
-        // A gap or a stuck sensor says nothing about the signal's mean, unless that is all there has been.
-        if (frames_[c] == 0) means_[c] = channel.level;
-        continue;
-      }
-      const double error = channel.level - means_[c];
-      // So large an offset would cost the outputs their precision for minutes.
-      if (std::abs(error) > kRestartPeaks * channel.peak) frames_[c] = 0;
-      // A hop far louder than those before it says that much less about the mean.
-      peaks_[c] = frames_[c] == 0 ? channel.peak : std::min<double>(channel.peak, kPeakRise * peaks_[c]);
-      const double trust = std::min(1.0, 2 * peaks_[c] / channel.peak);
-      const double weight = count * trust * trust;
-      frames_[c] = std::min(frames_[c] + weight, memory_frames_);
-      means_[c] += error * weight / frames_[c];
-    }
+    for (std::size_t c = 0; c < means_.size(); ++c)
+      add(screen.channels()[c], frames, histories_[c], means_[c]);
   }
 
   [[nodiscard]] const std::vector<double>& means() const noexcept { return means_; }
 
-  void serialize(Archive& archive) { archive(means_, frames_, peaks_); }
+  void serialize(Archive& archive) {
+    archive(means_);
+    for (History& history : histories_) archive(history.frames, history.range, history.level);
+  }
 
  private:
-  static constexpr double kRestartPeaks = 256;
-  static constexpr double kPeakRise = 1.2;
+  struct History {
+    double frames = 0;
+    /// The hops' usual range, and the level of the last hop that was no burst.
+    double range = 0;
+    double level = 0;
+  };
+
+  // In usual ranges.
+  static constexpr double kBurstRanges = 8;
+  static constexpr double kStepRanges = 4;
+
+  void add(const InputScreen::Channel& hop, std::size_t frames, History& history,
+           double& mean) const noexcept {
+    if (hop.range == 0) {
+      // A gap or a stuck sensor says nothing about the signal's mean, unless that is all there has been.
+      if (history.frames == 0) mean = hop.level;
+      return;
+    }
+    const bool step =
+        std::abs(hop.level - history.level) > kStepRanges * std::max<double>(hop.range, history.range);
+    if (step || history.frames == 0) history = {.range = hop.range};
+    const double trust = std::min(1.0, kBurstRanges * history.range / hop.range);
+    if (trust == 1) history.level = hop.level;
+    history.range = std::clamp<double>(hop.range, 0.99 * history.range, 1.2 * history.range);
+    const double weight = static_cast<double>(frames) * trust * trust;
+    history.frames = std::min(history.frames + weight, memory_frames_);
+    mean += (hop.level - mean) * weight / history.frames;
+  }
 
   double memory_frames_;
   std::vector<double> means_;
-  std::vector<double> frames_;
-  std::vector<double> peaks_;
+  std::vector<History> histories_;
 };
 
 }  // namespace gaussline
