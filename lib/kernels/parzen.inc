@@ -28,10 +28,11 @@ HWY_INLINE void locate(const Grid& grid, const float* x, std::size_t count, Loca
     const Floats sample = load(x + t);
     const Floats position = hn::MulAdd(hn::CopySign(load(work + t), sample - origin), gain, offset);
     const auto present = hn::And(finite(sample), position == position);
-    const Floats clamped = hn::Min(hn::Max(position, all(0)), all(kBins - 1));
-    const Floats edge = hn::Floor(hn::IfThenElse(present, clamped, all(kBins)));
-    hn::Store(hn::NearestInt(edge), kInts, located.bins.data() + t);
-    store(hn::IfThenElseZero(present, position - edge), work + t);
+    const Floats clamped = hn::Min(hn::Max(position - all(0.5F), all(0)), all(kBins - 1));
+    // Adding 2^23 rounds to a whole number and leaves it in the low bits, with no conversion to pay for.
+    const Floats whole = hn::IfThenElse(present, clamped, all(kBins)) + all(0x1p23F);
+    hn::Store(hn::BitCast(kInts, hn::Xor(whole, all(0x1p23F))), kInts, located.bins.data() + t);
+    store(hn::IfThenElseZero(present, position - (whole - all(0x1p23F))), work + t);
   }
 }
 

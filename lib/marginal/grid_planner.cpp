@@ -13,6 +13,11 @@ namespace {
 /// The grid stops this far out on the asinh axis, at about 4000 scales, so a spike cannot starve the middle.
 constexpr double kFarthestWarp = 9;
 
+// Ratios of the wanted scale to the present one. Moving the grid costs a pass over the window, and the axis
+// is forgiving.
+constexpr double kAxisSuspect = 3;
+constexpr double kAxisWrong = 2;
+
 constexpr std::array kProbabilities{1 / 64.0F, 1 / 4.0F, 7 / 16.0F, 1 / 2.0F,
                                     9 / 16.0F, 3 / 4.0F, 63 / 64.0F};
 using Quantiles = std::array<double, kProbabilities.size()>;
@@ -127,9 +132,9 @@ std::optional<Grid> replan_grid(const Grid& grid, const BinValues& counts, std::
   const bool fits = range_fits(grid, extent);
   if (!grid.warped) return fits ? std::nullopt : std::optional(plan_grid(samples, extent, false));
   // The counts are quick to ask but blind to what the grid cannot resolve, so the samples have the last word.
-  if (differs(grid, axis_for(quantiles_of_counts(grid, counts), extent), 2)) {
+  if (differs(grid, axis_for(quantiles_of_counts(grid, counts), extent), kAxisSuspect)) {
     const Grid fresh = plan_grid(samples, extent, true);
-    if (!fits || differs(grid, {fresh.centre, 1.0 / fresh.inverse_scale}, 1.4)) return fresh;
+    if (!fits || differs(grid, {fresh.centre, 1.0 / fresh.inverse_scale}, kAxisWrong)) return fresh;
   }
   if (fits) return std::nullopt;
   Grid stretched = grid;
