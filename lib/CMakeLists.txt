@@ -30,6 +30,7 @@ add_library(gaussline
   price/snapshot.cpp
   price/sobol.cpp
   price/spectrum.cpp
+  price/table_fit.cpp
   price/tap_model.cpp
   price/tap_reservoir.cpp
   separation/challenger.cpp

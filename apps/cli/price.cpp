@@ -61,7 +61,7 @@ Devices, joined by | in quotes; NAME:@FILE.csv takes the numbers from a file:
     options.value(
         "--drive", "DB", [this](const std::string& text) { drive_db_ = Options::to_number(text); },
         "Gain in front of the device (default 0)");
-    options.count("--lags", "N", lags_, 1, kMaxLags,
+    options.count("--lags", "N", lags_, 0, kMaxLags,
                   "The longest lag, which sets the spectra's detail (default 64; IQ 256)");
     options.choice(
         "--method", method_, {"auto", "theorem"},

@@ -70,7 +70,7 @@ PriceJson signal_json(const SignalReport& signal, double rate) {
   }
   json["input_mean"] = signal.model.mean();
   json["input_variance"] = signal.model.variance();
-  json["copula_misfit"] = signal.model.copula_misfit();
+  json["copula_misfit"] = signal.model.lags() > 0 ? PriceJson(signal.model.copula_misfit()) : PriceJson();
   put_response(json, signal.predicted, signal, rate);
   json["frequencies"] = scaled_values(signal.predicted.spectrum.frequencies, rate);
   for (const std::complex<double>& rho : signal.model.rho()) {

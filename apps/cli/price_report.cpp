@@ -113,14 +113,15 @@ std::string prediction_text(const PriceReport& report, const SignalReport& signa
   const char* const doubt = report.method == PriceMethod::kAuto
                                 ? "the theorem alone would not do"
                                 : "the theorem may not hold; try --method auto";
-  std::string text =
-      fmt::format("Input rms {}; copula misfit {:.2f} ({})\n", figure(std::sqrt(signal.model.variance())),
-                  misfit, misfit < kTrustedMisfit ? "the theorem holds" : doubt);
+  std::string text = "Input rms " + figure(std::sqrt(signal.model.variance())) + '\n';
+  if (signal.model.lags() > 0)
+    text += fmt::format("Copula misfit {:.2f}: {}\n", misfit,
+                        misfit < kTrustedMisfit ? "the theorem holds" : doubt);
   if (signal.plan) {
     const double rate = report.rate_hz.value_or(1);
     text += fmt::format("Channels {:.6g} wide and {:.6g} apart, in {}\n", signal.plan->bandwidth * rate,
                         signal.plan->spacing * rate, report.rate_hz ? "Hz" : "cycles a frame");
-  } else if (signal.model.is_iq()) {
+  } else if (signal.model.is_iq() && signal.model.lags() > 0) {
     text += "The signal is too wide for adjacent channels at this rate; see --bandwidth and --resample\n";
   }
   text += levels_text(signal) + (signal.sweep.empty() ? lags_text(signal) : sweep_text(signal));

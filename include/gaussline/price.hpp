@@ -93,7 +93,7 @@ class PriceSnapshot {
 
 /// A stage: see stage.hpp. The samples pass through unchanged, except that a missing one becomes 0.
 ///
-/// Frames are taken in a hop at a time: 8, 8, 16, 32... up to a quarter of the window or 32,768. The work on
+/// Frames are taken in a hop at a time: 8, 8, 16, 32... up to half of the window or 65,536. The work on
 /// a hop is spread over the start of the next.
 class PriceAnalyser {
  public:

@@ -15,6 +15,9 @@ struct Spread {
   QuadPart rest;
 };
 
+/// Hides where a value came from, so that the compiler uses it as it is and does not redo the arithmetic.
+HWY_INLINE void pin(auto& value) { asm("" : "+r"(value)); }
+
 HWY_INLINE void add_product(QuadPart a, QuadPart b, float* sums) {
   hn::Store(hn::MulAdd(a, b, hn::Load(kQuad, sums)), kQuad, sums);
 }
@@ -59,7 +62,7 @@ void cell_moments(const float* x, std::size_t count, float origin, float scale, 
 void correlate(const float* now, const float* past, std::size_t count,
                std::array<double, kLagsAtOnce>& sums) {
   constexpr std::size_t kLags = std::min<std::size_t>(8, kLagsAtOnce / kLanes);
-  constexpr std::size_t kTimes = 4;
+  constexpr std::size_t kTimes = 2;
   constexpr std::size_t kRun = 2048;
   for (std::size_t first = 0; first < count; first += kRun) {
     const std::size_t end = std::min(count, first + kRun);
@@ -96,15 +99,22 @@ void place(const Knots& knots, const float* x, std::size_t count, std::uint16_t*
   alignas(64) std::array<std::int32_t, kChunk> intervals;
   for (std::size_t first = 0; first < count; first += kChunk) {
     const std::size_t size = std::min(kChunk, count - first);
-    for (std::size_t t = 0; t < size; t += kLanes) {
-      const Floats sample = load(x + first + t);
-      Ints interval = hn::Zero(kInts);
+    for (std::size_t t = 0; t < size; t += 2 * kLanes) {
+      const std::array<Floats, 2> samples{load(x + first + t), load(x + first + t + kLanes)};
+      std::array<Ints, 2> found{hn::Zero(kInts), hn::Zero(kInts)};
       HWY_UNROLL(32)
-      for (std::size_t k = 1; k + 1 < kKnots; ++k)
-        interval = interval - hn::BitCast(kInts, hn::VecFromMask(kFloats, sample > all(knots[k])));
-      hn::Store(hn::IfThenElse(hn::RebindMask(kInts, finite(sample)), interval, hn::Set(kInts, kKnots - 1)),
-                kInts, intervals.data() + t);
+      for (std::size_t k = 1; k + 1 < kKnots; ++k) {
+        const Floats knot = all(knots[k]);
+        found[0] = found[0] - hn::BitCast(kInts, hn::VecFromMask(kFloats, samples[0] > knot));
+        found[1] = found[1] - hn::BitCast(kInts, hn::VecFromMask(kFloats, samples[1] > knot));
+      }
+      for (std::size_t v = 0; v < 2; ++v) {
+        hn::Store(
+            hn::IfThenElse(hn::RebindMask(kInts, finite(samples[v])), found[v], hn::Set(kInts, kKnots - 1)),
+            kInts, intervals.data() + t + v * kLanes);
+      }
     }
+    HWY_UNROLL(4)
     for (std::size_t t = 0; t < size; ++t) {
       const auto interval = static_cast<std::uint32_t>(intervals[t]);
       slots[first + t] = static_cast<std::uint16_t>(interval * sizeof(Quad));
@@ -134,31 +144,34 @@ HWY_INLINE void tally_terms(const Placed now, const Placed past, std::size_t cou
     }
   };
   std::array<Terms, kPairLags> earlier;
-  std::array<std::size_t, kPairLags> columns;
+  std::array<std::byte*, kPairLags> columns;
   const auto remember = [&](std::size_t ring, std::ptrdiff_t t) HWY_ATTR {
     earlier[ring] = weigh(past, spread_past, t, 1);
-    columns[ring] = past.slots[t];
+    columns[ring] = reinterpret_cast<std::byte*>(cells.planes[0][0].data() + lane) + past.slots[t];
+    pin(columns[ring]);
   };
   HWY_UNROLL(8)
   for (std::size_t back = 1; back < kPairLags; ++back)
     remember(kPairLags - back, -static_cast<std::ptrdiff_t>(back));
-  auto* const base = reinterpret_cast<std::byte*>(cells.planes[0][0].data() + lane);
   for (std::size_t first = 0; first < count; first += kPairLags) {
     HWY_UNROLL(8)
     for (std::size_t step = 0; step < kPairLags; ++step) {
       const auto t = static_cast<std::ptrdiff_t>(first + step);
       remember(step, t);
       const Terms recent = weigh(now, spread_now, t, sign);
-      std::byte* const row = base + std::size_t{now.slots[t]} * kPairRow;
+      std::size_t row = std::size_t{now.slots[t]} * kPairRow;
       HWY_UNROLL(8)
       for (std::size_t lag = 0; lag < kPairLags; ++lag) {
         const std::size_t ring = (step + kPairLags - lag) % kPairLags;
-        auto* const cell = reinterpret_cast<float*>(row + columns[ring] + lag * sizeof cells.planes[0]);
-        QuadPart sums = hn::Load(kQuad, cell);
-        HWY_UNROLL(2)
-        for (std::size_t term = 0; term < kTerms; ++term)
-          sums = hn::MulAdd(recent[term], earlier[ring][term], sums);
-        hn::Store(sums, kQuad, cell);
+        const auto cell = [&]() HWY_ATTR {
+          pin(row);
+          return reinterpret_cast<float*>(columns[ring] + row + lag * sizeof cells.planes[0]);
+        };
+        // A slow signal stays in one cell, where a fused multiply would lengthen the wait for the last store.
+        QuadPart weights = recent[0] * earlier[ring][0];
+        if constexpr (kTerms > 1) weights = hn::MulAdd(recent[1], earlier[ring][1], weights);
+        const QuadPart sums = weights + hn::Load(kQuad, cell());
+        hn::Store(sums, kQuad, cell());
       }
     }
   }
@@ -177,8 +190,9 @@ void tally_pairs(const Placed& now, const Placed& past, std::size_t count, float
 void fold_pairs(const Quad* cells, double keep, double* sums, float* copy) {
   // A row of cells holds the lower corners of one row of knots and the upper corners of the next.
   std::array<float, kKnots> carried{};
+  std::array<std::array<float, kKnots + 1>, 4> corners{};
   for (std::size_t i = 0; i < kKnots; ++i, cells += kPairRow, sums += kKnots, copy += kKnots) {
-    std::array<std::array<float, kKnots + 1>, 4> corners{};
+    if (i + 1 == kKnots) corners = {};
     for (std::size_t j = 0; i + 1 < kKnots && j < kKnots; j += kLanes) {
       Floats count;
       Floats u;

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view kAnalyserName = "analyser";
 constexpr std::size_t kShortestHop = 8;
-constexpr std::size_t kLongestHop = 32'768;
+constexpr std::size_t kLongestHop = 65'536;
 constexpr std::size_t kStepsALine = 4;
 constexpr std::size_t kMaxReservoirSamples = std::size_t{1} << 26;
 
@@ -77,7 +77,7 @@ struct PriceAnalyser::Impl {
   explicit Impl(const PriceConfig& settings)
       : config(validated(settings)),
         longest_hop(config.window_frames == kWholeStream ? kLongestHop
-                                                         : std::min(config.window_frames / 4, kLongestHop)),
+                                                         : std::min(config.window_frames / 2, kLongestHop)),
         links(links_for(config)),
         lag_scratch(config),
         published([this] { return blank_statistics(); }) {

@@ -23,6 +23,10 @@ Spline envelope_spline(const Spline& normal) {
   return spline;
 }
 
+std::complex<float> sample_at(const Matrix<float>& parts, std::size_t place) {
+  return {parts[0][place], parts.rows() > 1 ? parts[1][place] : 0};
+}
+
 }  // namespace
 
 DelayLine::DelayLine(const PriceConfig& config, std::size_t longest_hop)
@@ -35,8 +39,9 @@ DelayLine::DelayLine(const PriceConfig& config, std::size_t longest_hop)
       mapped_(keeps_products_ ? parts_of(config) : std::size_t{keeps_table_}, filling_.columns()),
       slots_(keeps_table_ ? filling_.columns() : 0),
       reservoir_(keeps_table_ && !config.complex ? config.tap_vectors : 0,
-                 std::min(config.lags + 1, kMaxLineTaps), longest_hop) {
-  break_off();
+                 std::min(config.lags + 1, kMaxLineTaps), longest_hop),
+      start_{std::vector<std::complex<float>>(keeps_table_ ? config.lags : 0)} {
+  reset();
 }
 
 void DelayLine::reset() noexcept {
@@ -45,6 +50,9 @@ void DelayLine::reset() noexcept {
   marginal_ = {};
   knots_ = {};
   reservoir_.reset();
+  std::ranges::fill(start_.samples, kMissingSample);
+  start_.weight = 1;
+  start_frames_ = 0;
 }
 
 void DelayLine::push(InputView in, std::size_t first_channel, std::size_t head) noexcept {
@@ -68,6 +76,12 @@ void DelayLine::turn_over(std::size_t frames) noexcept {
   }
 }
 
+void DelayLine::remember_start(double keep) noexcept {
+  if (start_frames_ > 0) start_.weight *= keep;
+  for (std::size_t t = 0; t < frames_ && start_frames_ < start_.samples.size(); ++t)
+    start_.samples[start_frames_++] = sample_at(held_, history_ + t);
+}
+
 void DelayLine::split_envelope() noexcept {
   for (std::size_t t = 0; t < history_ + frames_ + kHopPadding; ++t) {
     const double in_phase = held_[0][t];
@@ -81,6 +95,7 @@ void DelayLine::split_envelope() noexcept {
 }
 
 void DelayLine::survey(double keep, HistogramScratch& scratch, StreamCounts& counts) noexcept {
+  remember_start(keep);
   if (phasors_.rows() > 0) split_envelope();
   const Deviations quick = kernels().deviations(values(), 0, frames_);
   const bool whole_hop = std::isfinite(quick.sum);
@@ -119,11 +134,15 @@ void DelayLine::sample_taps(double keep) noexcept {
   reservoir_.add({values(), frames_}, keep, histogram_.whole());
 }
 
-void DelayLine::report(SignalStatistics& statistics) const noexcept {
+void DelayLine::report(SignalStatistics& statistics) const {
   statistics.cells = histogram_.cells();
   statistics.marginal = marginal_;
   statistics.knots = knots_;
   statistics.taps = reservoir_.vectors();
+  statistics.ends[0] = start_;
+  std::vector<std::complex<float>>& last = statistics.ends[1].samples;
+  last.resize(start_.samples.size());
+  for (std::size_t t = 0; t < last.size(); ++t) last[t] = sample_at(filling_, history_ - last.size() + t);
 }
 
 Placed DelayLine::placed(std::size_t lag) const noexcept {
@@ -139,6 +158,10 @@ void DelayLine::serialize(Archive& archive, std::size_t head) {
     archive(stored);
   }
   archive(histogram_, marginal_, reservoir_);
+  archive.within(start_frames_, 0, start_.samples.size());
+  archive.within(start_.weight, 0, 1);
+  std::span<float> start(reinterpret_cast<float*>(start_.samples.data()), 2 * start_frames_);
+  archive(start);
   float least = std::numeric_limits<float>::lowest();
   for (float& knot : knots_) {
     archive.within(knot, least, std::numeric_limits<float>::max());

@@ -30,7 +30,8 @@ class DelayLine {
   void survey(double keep, HistogramScratch& scratch, StreamCounts& counts) noexcept;
   void transform() noexcept;
   void sample_taps(double keep) noexcept;
-  void report(SignalStatistics& statistics) const noexcept;
+  /// It allocates unless `statistics` has had a report before.
+  void report(SignalStatistics& statistics) const;
 
   [[nodiscard]] std::size_t frames() const noexcept { return frames_; }
   [[nodiscard]] double weight() const noexcept { return histogram_.whole().weight; }
@@ -49,6 +50,7 @@ class DelayLine {
   void serialize(Archive& archive, std::size_t head);
 
  private:
+  void remember_start(double keep) noexcept;
   void split_envelope() noexcept;
   void gaussianize() noexcept;
 
@@ -70,6 +72,8 @@ class DelayLine {
   Knots knots_{};
   Knots old_knots_{};
   TapReservoir reservoir_;
+  StreamEnd start_;
+  std::size_t start_frames_ = 0;
 };
 
 /// How far past a hop's end the kernels' tiles reach.

@@ -1,6 +1,8 @@
 #include "price/knot_basis.hpp"
 
-#include "kernels/products.hpp"
+#include <algorithm>
+#include <cmath>
+#include <functional>
 
 namespace gaussline {
 namespace {
@@ -43,12 +45,32 @@ KnotValues KnotBasis::take_fit(Values& f) const {
   }
   fit.back() /= pivots_.back();
   for (std::size_t k = kKnots - 1; k-- > 0;) fit[k] = fit[k] / pivots_[k] - multipliers_[k] * fit[k + 1];
-  for (std::size_t k = 0, i = 0; k + 1 < kKnots; ++k) {
-    const double low = fit[k];
-    const double rise = fit[k + 1] - low;
-    for (; i < ends_[k]; ++i) f[i] -= low + rise * fractions_[i];
-  }
+  std::ranges::transform(f, at_points(fit), f.begin(), std::minus());
   return fit;
+}
+
+Values KnotBasis::at_points(const KnotValues& values) const {
+  Values f(weights_.size());
+  for (std::size_t k = 0, i = 0; k + 1 < kKnots; ++k) {
+    const double low = values[k];
+    const double rise = values[k + 1] - low;
+    for (; i < ends_[k]; ++i) f[i] = low + rise * fractions_[i];
+  }
+  return f;
+}
+
+KnotValues KnotBasis::rising_with(const Values& f) const {
+  KnotValues values{};
+  for (std::size_t k = 0, i = 0; k + 1 < kKnots; ++k) {
+    double weight = 0;
+    double power = 0;
+    for (; i < ends_[k]; ++i) {
+      weight += weights_[i];
+      power += weights_[i] * f[i] * f[i];
+    }
+    values[k + 1] = values[k] + (weight > 0 ? std::sqrt(power / weight) : 0);
+  }
+  return values;
 }
 
 std::vector<std::complex<double>> table_means(const LagStatistics& link, const KnotValues& f,

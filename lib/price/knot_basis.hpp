@@ -20,6 +20,10 @@ class KnotBasis {
 
   /// Returns the fit's values at the knots, and leaves in f what it misses.
   KnotValues take_fit(Values& f) const;
+  /// The function with these values at the knots, at the marginal's points.
+  [[nodiscard]] Values at_points(const KnotValues& values) const;
+  /// A function that rises across each interval by f's rms there.
+  [[nodiscard]] KnotValues rising_with(const Values& f) const;
 
  private:
   /// The points of interval k end at ends_[k].

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 
 #include "marginal/normal.hpp"
@@ -11,6 +12,24 @@ namespace {
 
 /// A knot moves if the widest interval is this many times as wide as the gap that it would leave.
 constexpr double kKnotImbalance = 1.15;
+constexpr double kKnotSpread = 2;
+/// As near zero as leaves an interval's inverse width finite.
+constexpr float kBesideZero = 0x1p-124F;
+
+using Measures = std::array<double, kKnots>;
+
+/// The inner knot that would leave the narrowest gap, other than those pinned at zero.
+std::size_t least_needed(const Knots& knots, const Measures& at) {
+  std::size_t spare = 1;
+  double narrowest = 2;
+  for (std::size_t k = 1; k + 1 < kKnots; ++k) {
+    const bool pinned = std::abs(knots[k]) <= kBesideZero && knots[k] != knots[k - 1];
+    if (pinned || !(at[k + 1] - at[k - 1] < narrowest)) continue;
+    narrowest = at[k + 1] - at[k - 1];
+    spare = k;
+  }
+  return spare;
+}
 
 void span_extent(Knots& knots, const Extent& extent) {
   constexpr double kLargest = std::numeric_limits<float>::max();
@@ -40,25 +59,31 @@ void adapt_knots(Knots& knots, const Marginal& marginal, const Extent& extent) n
   span_extent(knots, extent);
   if (!marginal.ready()) return;
   const auto measure = [&](float knot) {
-    return normal_cdf(marginal.forward(std::clamp(knot, extent.least, extent.most)) / 2);
+    return normal_cdf(marginal.forward(std::clamp(knot, extent.least, extent.most)) / kKnotSpread);
   };
-  std::array<double, kKnots> at{};
+  Measures at{};
   std::ranges::transform(knots, at.begin(), measure);
-  for (std::size_t moves = 0; moves < 2 * kKnots; ++moves) {
-    std::size_t widest = 0;
-    std::size_t spare = 1;
-    for (std::size_t k = 1; k + 1 < kKnots; ++k) {
-      if (at[k + 1] - at[k] > at[widest + 1] - at[widest]) widest = k;
-      if (at[k + 1] - at[k - 1] < at[spare + 1] - at[spare - 1]) spare = k;
-    }
-    if (!(at[widest + 1] - at[widest] > kKnotImbalance * (at[spare + 1] - at[spare - 1]))) return;
-    const auto knot =
-        static_cast<float>(marginal.inverse(2 * normal_quantile((at[widest] + at[widest + 1]) / 2)));
-    if (!(knot > knots[widest] && knot < knots[widest + 1])) return;
+  const auto move_knot = [&](std::size_t spare, float knot) {
     knots[spare] = knot;
     at[spare] = measure(knot);
     std::ranges::sort(knots);
     std::ranges::sort(at);
+  };
+  for (const float pin : {-kBesideZero, 0.0F, kBesideZero}) {
+    const bool crosses_zero = extent.least < -kBesideZero && extent.most > kBesideZero;
+    if (crosses_zero && !std::ranges::binary_search(knots, pin)) move_knot(least_needed(knots, at), pin);
+  }
+  for (std::size_t moves = 0; moves < 2 * kKnots; ++moves) {
+    std::size_t widest = 0;
+    for (std::size_t k = 1; k + 1 < kKnots; ++k) {
+      if (at[k + 1] - at[k] > at[widest + 1] - at[widest]) widest = k;
+    }
+    const std::size_t spare = least_needed(knots, at);
+    if (!(at[widest + 1] - at[widest] > kKnotImbalance * (at[spare + 1] - at[spare - 1]))) return;
+    const auto knot = static_cast<float>(
+        marginal.inverse(kKnotSpread * normal_quantile((at[widest] + at[widest + 1]) / 2)));
+    if (!(knot > knots[widest] && knot < knots[widest + 1])) return;
+    move_knot(spare, knot);
   }
 }
 

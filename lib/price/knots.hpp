@@ -17,7 +17,9 @@ struct KnotPlace {
 
 KnotPlace place_among(const Knots& knots, double value) noexcept;
 
-/// Makes the outer knots span `extent`, and spreads the others evenly in Phi(y / 2), where y is the map.
+/// Makes the outer knots span `extent`, and spreads the others evenly in Phi(y / 2), where y is the map. If
+/// the signal crosses zero, three are pinned there, so that the jump or corner that most devices have at zero
+/// is exact.
 void adapt_knots(Knots& knots, const Marginal& marginal, const Extent& extent) noexcept;
 
 }  // namespace gaussline

@@ -13,27 +13,43 @@ constexpr std::size_t kScratchRun = 512;
 /// The probes skip runs once they would still see this many frames, and at most all but one in sixteen.
 constexpr double kProbedFrames = 16'384;
 constexpr std::size_t kSparsestProbing = 16;
+/// A whole tile of the matrix product is quicker than part of one.
+constexpr std::size_t kProductTile = 4;
+constexpr std::size_t kProbeRows = round_up(2 * kProbes, kProductTile);
 
 void scale(std::vector<double>& sums, double factor) {
   for (double& sum : sums) sum *= factor;
 }
 
-/// Shares what was tallied at each old knot between the new ones on either side. `along` is the distance in
-/// the plane from knot to knot, and `across` from line to line.
-void move_knots(double* plane, const Knots& old_knots, const Knots& knots, std::size_t along,
-                std::size_t across) {
-  if (old_knots == knots) return;
-  std::array<double, kTablePlane> moved{};
-  for (std::size_t k = 0; k < kKnots; ++k) {
-    const auto [interval, fraction] = place_among(knots, old_knots[k]);
-    for (std::size_t line = 0; line < kKnots * across; line += across) {
-      const double sum = plane[line + k * along];
-      moved[line + interval * along] += (1 - fraction) * sum;
-      moved[line + (interval + 1) * along] += fraction * sum;
-    }
+/// Shares what was tallied at each old knot between the new ones on either side.
+class KnotMove {
+ public:
+  explicit KnotMove(const DelayLine& line) : moved_(line.old_knots() != line.knots()) {
+    for (std::size_t k = 0; moved_ && k < kKnots; ++k)
+      places_[k] = place_among(line.knots(), line.old_knots()[k]);
   }
-  std::ranges::copy(moved, plane);
-}
+
+  /// `kAlong` is the distance in the plane from knot to knot.
+  template <std::size_t kAlong>
+  void apply(double* plane) const {
+    if (!moved_) return;
+    constexpr std::size_t kAcross = kKnots / kAlong;
+    std::array<double, kTablePlane> shared{};
+    for (std::size_t k = 0; k < kKnots; ++k) {
+      const auto [interval, fraction] = places_[k];
+      for (std::size_t line = 0; line < kKnots * kAcross; line += kAcross) {
+        const double sum = plane[line + k * kAlong];
+        shared[line + interval * kAlong] += (1 - fraction) * sum;
+        shared[line + (interval + 1) * kAlong] += fraction * sum;
+      }
+    }
+    std::ranges::copy(shared, plane);
+  }
+
+ private:
+  bool moved_;
+  std::array<KnotPlace, kKnots> places_{};
+};
 
 /// Writes the probes of frames `first` to `end`, a row for each part of each.
 void write_probes(const DelayLine& line, std::size_t parts, std::ptrdiff_t first, std::ptrdiff_t end,
@@ -66,8 +82,8 @@ void add_term(double* sum, std::size_t p, std::size_t q, double product) {
 
 LagScratch::LagScratch(const PriceConfig& config)
     : cells(std::size_t{keeps_table(config)}),
-      rows(2 * kProbes, history_for(config.lags) + kScratchRun),
-      dots(2 * kProbes, 2 * kProbes) {}
+      rows(kProbeRows, history_for(config.lags) + kScratchRun),
+      dots(kProbeRows, kProbeRows) {}
 
 LagSums::LagSums(const PriceConfig& config, std::size_t now, std::size_t past)
     : lags_(config.lags), parts_(parts_of(config)), now_(now), past_(past) {
@@ -159,7 +175,7 @@ void LagSums::add_probes(const DelayLine& line, LagScratch& scratch) noexcept {
     for (std::size_t lag = 1; lag <= lags_; lag *= 2, sums += kProbes * rows) {
       scratch.dots.clear();
       kernels().floats.add_dots(scratch.dots, scratch.rows.from(0, reach), scratch.rows.from(0, reach - lag),
-                                rows, count, rows, false);
+                                round_up(rows, kProductTile), count, rows, false);
       for (std::size_t i = 0; i < rows; ++i) {
         for (std::size_t j = 0; j < rows; ++j) {
           add_term(sums + (i / parts_ * kProbes + j / parts_) * parts_, i % parts_, j % parts_,
@@ -172,6 +188,8 @@ void LagSums::add_probes(const DelayLine& line, LagScratch& scratch) noexcept {
 
 void LagSums::add_planes(std::size_t first_lag, const DelayLine& now, const DelayLine& past, double keep,
                          PairCells& cells, LagStatistics& published) noexcept {
+  const KnotMove rows(now);
+  const KnotMove columns(past);
   for (std::size_t part = 0; part < parts_; ++part) {
     Placed recent = now.placed(0);
     if (part == 1) std::swap(recent.phasor[0], recent.phasor[1]);
@@ -179,8 +197,8 @@ void LagSums::add_planes(std::size_t first_lag, const DelayLine& now, const Dela
     kernels().tally_pairs(recent, past.placed(first_lag), now.frames(), part == 0 ? 1 : -1, cells);
     for (std::size_t k = 0; k < kPairLags && first_lag + k <= lags_; ++k) {
       const std::size_t start = ((first_lag + k) * parts_ + part) * kTablePlane;
-      move_knots(&table_[start], now.old_knots(), now.knots(), kKnots, 1);
-      move_knots(&table_[start], past.old_knots(), past.knots(), 1, kKnots);
+      rows.apply<kKnots>(&table_[start]);
+      columns.apply<1>(&table_[start]);
       kernels().fold_pairs(cells.planes[k].data(), keep, &table_[start], &published.table[start]);
     }
   }

@@ -4,8 +4,26 @@
 #include <cmath>
 
 #include "price/linear_fit.hpp"
+#include "price/table_fit.hpp"
 
 namespace gaussline {
+namespace {
+
+std::vector<PriceCurve> curves_of(const Law& law, const Parts& f) {
+  std::vector<PriceCurve> curves;
+  for (const Values& part : f) curves.push_back(law.curve_of(part));
+  return curves;
+}
+
+SecondOrder by_theorem(const Law& law, std::vector<PriceCurve>& curves) {
+  LagSeries means(law.rho.size());
+  for (PriceCurve& curve : curves) {
+    for (std::size_t lag = 0; lag < means.size(); ++lag) means[lag] += curve(law.rho[lag]);
+  }
+  return {means, spectrum_from(means, law.iq)};
+}
+
+}  // namespace
 
 Law::Law(Quadrature points, bool complex)
     : marginal(std::move(points)), iq(complex), centred(marginal.points()) {
@@ -52,32 +70,30 @@ Decomposition Law::decompose(const Device& device) const {
   return result;
 }
 
-LagSeries Law::lag_means(const Parts& f) const {
-  LagSeries means(rho.size());
-  std::vector<KnotValues> fits;
-  double power = 0;
-  for (Values rest : f) {
-    power += marginal.mean(rest, rest);
-    if (basis) fits.push_back(basis->take_fit(rest));
-    PriceCurve curve = curve_of(rest);
-    for (std::size_t lag = 0; lag < means.size(); ++lag) means[lag] += curve(rho[lag]);
-  }
-  for (std::size_t p = 0; p < fits.size(); ++p) {
-    for (std::size_t q = 0; q < fits.size(); ++q) {
-      const std::complex<double> turn(p == q ? 1 : 0, static_cast<double>(p) - static_cast<double>(q));
-      const LagSeries tabled = table_means(*link, fits[p], fits[q]);
-      for (std::size_t lag = 0; lag < means.size(); ++lag) means[lag] += turn * tabled[lag];
-    }
-  }
-  return scaled_to(std::move(means), power);
+SecondOrder Law::own_second_order() const {
+  if (basis) return TableFit(*this, {centred}).second_order(LagSeries(rho.size()));
+  std::vector<PriceCurve> curves{curve_of(centred)};
+  return by_theorem(*this, curves);
 }
 
 Prediction Law::predict_memoryless(const Device& device) const {
   const Decomposition parts = decompose(device);
-  Prediction prediction{response_from(parts.levels, lag_means(parts.output), lag_means(parts.distortion), iq),
-                        Values(rho.size())};
-  for (const Values& part : parts.output) {
-    PriceCurve curve = curve_of(part);
+  std::vector<PriceCurve> curves = curves_of(*this, parts.output);
+  SecondOrder output;
+  SecondOrder distortion;
+  if (basis) {
+    // The fit of a straight line is exact, so the output's fit misses just what the distortion's does.
+    const TableFit distortion_fit(*this, parts.distortion);
+    const LagSeries missed = distortion_fit.missed_means();
+    output = TableFit(*this, parts.output).second_order(missed);
+    distortion = distortion_fit.second_order(missed);
+  } else {
+    std::vector<PriceCurve> distortion_curves = curves_of(*this, parts.distortion);
+    output = by_theorem(*this, curves);
+    distortion = by_theorem(*this, distortion_curves);
+  }
+  Prediction prediction{response_from(parts.levels, output, distortion, iq), Values(rho.size())};
+  for (PriceCurve& curve : curves) {
     for (std::size_t lag = 0; lag < rho.size(); ++lag)
       prediction.sensitivity[lag] += curve.slope(iq ? std::abs(rho[lag]) : rho[lag].real());
   }

@@ -32,8 +32,8 @@ struct SignalModel::Law {
   /// E[f f] against rho.
   [[nodiscard]] PriceCurve curve_of(const Values& f) const;
   [[nodiscard]] Decomposition decompose(const Device& device) const;
-  /// E[f(t + lag) conj f(t)], through the lag table if there is one.
-  [[nodiscard]] LagSeries lag_means(const Parts& f) const;
+  /// Of the signal itself, less its mean.
+  [[nodiscard]] SecondOrder own_second_order() const;
   [[nodiscard]] Prediction predict_memoryless(const Device& device) const;
 
   Quadrature marginal;
@@ -48,7 +48,7 @@ struct SignalModel::Law {
   // Only with the lag table. They share the snapshot's memory.
   std::optional<KnotBasis> basis;
   std::shared_ptr<const LagStatistics> link;
-  std::shared_ptr<const TapVectors> taps;
+  std::shared_ptr<const SignalStatistics> signal;
 };
 
 using Law = SignalModel::Law;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <numeric>
 #include <utility>
 
@@ -105,7 +106,7 @@ Expansion Expansion::laguerre(const Quadrature& envelope, const Values& f) {
 }
 
 PriceCurve::PriceCurve(Expansion f, Expansion g, std::optional<double> at_one)
-    : f_(std::move(f)), g_(std::move(g)), terms_(f_.coefficients.size()) {
+    : f_(std::move(f)), g_(std::move(g)), same_(f_.cells == g_.cells), terms_(f_.coefficients.size()) {
   std::ranges::transform(f_.coefficients, g_.coefficients, terms_.begin(), std::multiplies());
   for (std::size_t c = 0; c < f_.cells.size(); ++c) {
     const double weighted = axis_probabilities()[c] * f_.cells[c];
@@ -131,7 +132,7 @@ double PriceCurve::smoothed(bool negative, std::size_t rung) {
   const auto stride = std::max<std::size_t>(static_cast<std::size_t>(0.75 * width / kAxisStep), 1);
   const std::size_t half = kAxisCells / 2 / stride;
   const Values first = smooth_cells(f_.cells, kernel, stride, half);
-  Values second = f_.cells == g_.cells ? first : smooth_cells(g_.cells, kernel, stride, half);
+  Values second = same_ ? first : smooth_cells(g_.cells, kernel, stride, half);
   if (negative) std::ranges::reverse(second);
 
   const double step = static_cast<double>(stride) * kAxisStep / std::sqrt(1 - width * width);
@@ -193,9 +194,23 @@ double PriceCurve::slope(double rho) {
 }
 
 double PriceCurve::rho_for(double value) {
+  // The Illinois method, in the angle of rho, against which even a limiter's curve is straight.
+  std::array<double, 2> angles{-std::numbers::pi / 2, std::numbers::pi / 2};
+  std::array<double, 2> misses{(*this)(-1.0) - value, (*this)(1.0) - value};
+  if (!(misses[0] < 0 && misses[1] > 0)) return misses[1] > 0 ? -1 : 1;
+  const double close_enough = 1e-10 * (misses[1] - misses[0]);
   double rho = 0;
-  for (int halvings = 1; halvings <= 36; ++halvings)
-    rho += std::ldexp((*this)(rho) < value ? 1 : -1, -halvings);
+  for (std::size_t tries = 0, last_side = 2; tries < 100; ++tries) {
+    const double angle = std::lerp(angles[0], angles[1], misses[0] / (misses[0] - misses[1]));
+    rho = std::sin(angle);
+    const double miss = (*this)(rho)-value;
+    if (std::abs(miss) < close_enough) break;
+    const std::size_t side{miss > 0};
+    if (side == last_side) misses[1 - side] /= 2;
+    angles[side] = angle;
+    misses[side] = miss;
+    last_side = side;
+  }
   return rho;
 }
 

@@ -50,6 +50,7 @@ class PriceCurve {
 
   Expansion f_;
   Expansion g_;
+  bool same_;
   Values terms_;
   /// At rho = 1 and -1.
   std::array<double, 2> ends_{};

@@ -24,7 +24,7 @@ Law copula_law(const std::function<double(double)>& inverse_map, LagSeries rho_f
   return law;
 }
 
-LagSeries coefficients_of(const Law& law) { return scaled_to(law.lag_means({law.centred}), 1); }
+LagSeries coefficients_of(const Law& law) { return scaled_to(law.own_second_order().means, 1); }
 
 }  // namespace
 
@@ -64,7 +64,6 @@ SignalModel SignalModel::gaussian() const {
 SignalModel SignalModel::theorem() const {
   Law law = *law_;
   law.basis.reset();
-  law.taps.reset();
   return SignalModel(std::move(law));
 }
 
@@ -74,7 +73,7 @@ double SignalModel::mean() const noexcept { return law_->mean; }
 double SignalModel::variance() const noexcept { return law_->variance; }
 const std::vector<std::complex<double>>& SignalModel::rho() const noexcept { return law_->rho; }
 double SignalModel::copula_misfit() const noexcept { return law_->misfit; }
-Spectrum SignalModel::spectrum() const { return spectrum_from(law_->lag_means({law_->centred}), is_iq()); }
+Spectrum SignalModel::spectrum() const { return law_->own_second_order().spectrum; }
 
 std::vector<double> SignalModel::correlation() const {
   require(!is_iq(), "correlation coefficients are for real signals");

@@ -151,7 +151,7 @@ SignalModel PriceSnapshot::model(std::size_t signal) const {
   law.rho.front() = 1;
   if (varies) law.misfit = misfit_of(probed, link);
   law.link = {statistics_, &link};
-  law.taps = {statistics_, &statistics_->signals[signal].taps};
+  law.signal = {statistics_, &statistics_->signals[signal]};
   return SignalModel(std::move(law));
 }
 

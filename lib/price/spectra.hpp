@@ -12,6 +12,12 @@ namespace gaussline {
 /// For lags from 0.
 using LagSeries = std::vector<std::complex<double>>;
 
+struct SecondOrder {
+  /// E[f(t + lag) conj f(t)]
+  LagSeries means;
+  Spectrum spectrum;
+};
+
 /// Of `lags + 1` frames, with no zeros at its ends and a sum of squares of 1.
 std::vector<double> hann_window(std::size_t lags);
 /// The sum of x[t] x[t + lag].
@@ -25,7 +31,7 @@ Spectrum spectrum_from(const LagSeries& covariance, bool iq);
 /// So that it is `power` at lag 0.
 LagSeries scaled_to(LagSeries series, double power);
 /// The series are of the output and the distortion, less their means.
-Response response_from(const OutputLevels& levels, const LagSeries& output, const LagSeries& distortion,
+Response response_from(const OutputLevels& levels, const SecondOrder& output, const SecondOrder& distortion,
                        bool iq);
 
 }  // namespace gaussline

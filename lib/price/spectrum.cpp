@@ -98,10 +98,10 @@ LagSeries scaled_to(LagSeries series, double power) {
   return series;
 }
 
-Response response_from(const OutputLevels& levels, const LagSeries& output, const LagSeries& distortion,
+Response response_from(const OutputLevels& levels, const SecondOrder& output, const SecondOrder& distortion,
                        bool iq) {
-  Response response{levels, {}, {}, spectrum_from(output, iq), spectrum_from(distortion, iq)};
-  for (const std::complex<double>& value : output) {
+  Response response{levels, {}, {}, output.spectrum, distortion.spectrum};
+  for (const std::complex<double>& value : output.means) {
     response.autocorrelation.push_back(value.real() + levels.mean * levels.mean);
     if (iq) response.autocorrelation_imag.push_back(value.imag());
   }

@@ -1,6 +1,7 @@
 // What the analyser publishes, and predictions are made from.
 #pragma once
 
+#include <array>
 #include <complex>
 #include <cstddef>
 #include <cstdint>
@@ -14,12 +15,20 @@
 
 namespace gaussline {
 
+/// The samples at one end of the stream, oldest first, and the weight that they have.
+struct StreamEnd {
+  std::vector<std::complex<float>> samples{};
+  double weight = 1;
+};
+
 /// Of a real signal, or of an IQ signal's envelope.
 struct SignalStatistics {
   std::vector<HistogramCell> cells{};
   Marginal marginal{};
   Knots knots{};
   TapVectors taps{};
+  /// The first `lags` samples and the last.
+  std::array<StreamEnd, 2> ends{};
 };
 
 /// Sums over t of f(a(t)) times the conjugate of g(b(t - lag)). Each lag has a real part and, for IQ, then an

@@ -93,13 +93,14 @@ class CopulaTaps {
 /// Empty if there is no reservoir, or no stretch was ever whole.
 Stretches real_stretches(const Law& law) {
   Stretches result;
-  if (!law.taps) return result;
+  if (!law.basis) return result;
+  const TapVectors& taps = law.signal->taps;
   double total = 0;
-  for (std::size_t i = 0; i < law.taps->weights.size(); ++i) {
-    if (law.taps->weights[i] == 0) continue;
-    const float* const first = &law.taps->samples[i * law.taps->length];
-    result.samples.emplace_back(first, first + law.taps->length);
-    total += result.weights.emplace_back(law.taps->weights[i]);
+  for (std::size_t i = 0; i < taps.weights.size(); ++i) {
+    if (taps.weights[i] == 0) continue;
+    const float* const first = &taps.samples[i * taps.length];
+    result.samples.emplace_back(first, first + taps.length);
+    total += result.weights.emplace_back(taps.weights[i]);
   }
   for (double& weight : result.weights) weight /= total;
   return result;
@@ -137,7 +138,7 @@ TapRun run_on(const Stretches& stretches, const Device& device) {
 }
 
 /// Each stretch is tapered, so that the spectrum of the result is Welch's and cannot be negative.
-LagSeries covariance_of(std::vector<Values> stretches, const Values& weights, double power) {
+SecondOrder covariance_of(std::vector<Values> stretches, const Values& weights, double power) {
   const Values window = hann_window(stretches.front().size() - 1);
   LagSeries sums(window.size());
   for (std::size_t i = 0; i < stretches.size(); ++i) {
@@ -146,7 +147,8 @@ LagSeries covariance_of(std::vector<Values> stretches, const Values& weights, do
       sums[lag] += weights[i] * overlap_at(stretches[i], lag);
   }
   for (std::size_t lag = 0; lag < sums.size(); ++lag) sums[lag] /= overlap_at(window, lag);
-  return scaled_to(std::move(sums), power);
+  sums = scaled_to(std::move(sums), power);
+  return {sums, spectrum_from(sums, false)};
 }
 
 void require_line_for(const Law& law, const Device& device) {
