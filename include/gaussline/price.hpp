@@ -47,7 +47,7 @@ struct PriceConfig {
   /// Neighbouring channels are I and Q of one signal.
   bool complex = false;
   /// The most real tap vectors kept for devices with memory.
-  std::size_t tap_vectors = 1024;
+  std::size_t tap_vectors = 768;
   /// Real channels whose lag statistics with one another are followed too.
   std::vector<std::array<std::size_t, 2>> pairs = {};
 };

@@ -16,7 +16,10 @@ struct Spread {
 };
 
 /// Hides where a value came from, so that the compiler uses it as it is and does not redo the arithmetic.
-HWY_INLINE void pin(auto& value) { asm("" : "+r"(value)); }
+HWY_INLINE auto pinned(auto value) {
+  asm("" : "+r"(value));
+  return value;
+}
 
 HWY_INLINE void add_product(QuadPart a, QuadPart b, float* sums) {
   hn::Store(hn::MulAdd(a, b, hn::Load(kQuad, sums)), kQuad, sums);
@@ -127,62 +130,81 @@ void place(const Knots& knots, const float* x, std::size_t count, std::uint16_t*
   }
 }
 
-// The loads and stores of the cells set the pace, so the last few past samples stay in registers.
-template <std::size_t kTerms>
-HWY_INLINE void tally_terms(const Placed now, const Placed past, std::size_t count, float sign,
-                            std::size_t lane, PairCells& cells) {
-  using Terms = std::array<QuadPart, kTerms>;
-  const Spread spread_now({0, 1, 0, 1}, lane);
-  const Spread spread_past({0, 0, 1, 1}, lane);
-  const auto weigh = [](const Placed& placed, const Spread& spread, std::ptrdiff_t t, float second) HWY_ATTR {
+/// One of the two signals in `tally_pairs`.
+template <bool kComplex>
+struct PairStream {
+  /// A sample's weights in a cell, with each part of any phasor, and its column in the first plane.
+  struct Sample {
+    QuadPart first;
+    QuadPart second;
+    std::byte* column;
+  };
+
+  HWY_INLINE Sample operator[](std::ptrdiff_t t) const {
     const QuadPart plain = spread(placed.fractions[t]);
-    if constexpr (kTerms == 1) {
-      return Terms{plain};
-    } else {
-      return Terms{plain * hn::Set(kQuad, placed.phasor[0][t]),
-                   plain * hn::Set(kQuad, second * placed.phasor[1][t])};
-    }
-  };
-  std::array<Terms, kPairLags> earlier;
-  std::array<std::byte*, kPairLags> columns;
-  const auto remember = [&](std::size_t ring, std::ptrdiff_t t) HWY_ATTR {
-    earlier[ring] = weigh(past, spread_past, t, 1);
-    columns[ring] = reinterpret_cast<std::byte*>(cells.planes[0][0].data() + lane) + past.slots[t];
-    pin(columns[ring]);
-  };
-  HWY_UNROLL(8)
-  for (std::size_t back = 1; back < kPairLags; ++back)
-    remember(kPairLags - back, -static_cast<std::ptrdiff_t>(back));
-  for (std::size_t first = 0; first < count; first += kPairLags) {
-    HWY_UNROLL(8)
-    for (std::size_t step = 0; step < kPairLags; ++step) {
-      const auto t = static_cast<std::ptrdiff_t>(first + step);
-      remember(step, t);
-      const Terms recent = weigh(now, spread_now, t, sign);
-      std::size_t row = std::size_t{now.slots[t]} * kPairRow;
-      HWY_UNROLL(8)
-      for (std::size_t lag = 0; lag < kPairLags; ++lag) {
-        const std::size_t ring = (step + kPairLags - lag) % kPairLags;
-        const auto cell = [&]() HWY_ATTR {
-          pin(row);
-          return reinterpret_cast<float*>(columns[ring] + row + lag * sizeof cells.planes[0]);
-        };
-        // A slow signal stays in one cell, where a fused multiply would lengthen the wait for the last store.
-        QuadPart weights = recent[0] * earlier[ring][0];
-        if constexpr (kTerms > 1) weights = hn::MulAdd(recent[1], earlier[ring][1], weights);
-        const QuadPart sums = weights + hn::Load(kQuad, cell());
-        hn::Store(sums, kQuad, cell());
-      }
-    }
+    std::byte* const column = pinned(cells + placed.slots[t]);
+    if constexpr (!kComplex) return {plain, plain, column};
+    return {plain * hn::Set(kQuad, placed.phasor[0][t]), plain * hn::Set(kQuad, sign * placed.phasor[1][t]),
+            column};
+  }
+
+  /// Pairs sample t with each of another stream's, a plane for each.
+  template <class... Samples>
+  HWY_INLINE void pair(std::ptrdiff_t t, const Samples&... others) const {
+    const Sample own = (*this)[t];
+    std::size_t row = std::size_t{placed.slots[t]} * kPairRow;
+    std::size_t plane = 0;
+    (add(own, others, row, plane++ * (sizeof(PairCells) / kPairLags)), ...);
+  }
+
+  static HWY_INLINE void add(const Sample& own, const Sample& other, std::size_t& row, std::size_t plane) {
+    // A slow signal stays in one cell, where a fused multiply would lengthen the wait for the last store.
+    QuadPart sums = own.first * other.first;
+    if constexpr (kComplex) sums = hn::MulAdd(own.second, other.second, sums);
+    row = pinned(row);
+    sums = sums + hn::Load(kQuad, reinterpret_cast<float*>(other.column + row + plane));
+    row = pinned(row);
+    hn::Store(sums, kQuad, reinterpret_cast<float*>(other.column + row + plane));
+  }
+
+  Spread spread;
+  Placed placed;
+  float sign;
+  std::byte* cells;
+};
+
+// The cells' loads and stores set the pace, so the last five past samples stay in registers, taking turns.
+template <bool kComplex>
+HWY_NOINLINE void tally_lanes(const Placed& recent, const Placed& earlier, std::size_t count, float sign,
+                              std::size_t lane, PairCells& cells) {
+  static_assert(kPairLags == 5);
+  auto* const base = reinterpret_cast<std::byte*>(cells.planes[0][0].data() + lane);
+  const PairStream<kComplex> now{{{0, 1, 0, 1}, lane}, recent, sign, base};
+  const PairStream<kComplex> past{{{0, 0, 1, 1}, lane}, earlier, 1, base};
+  auto b = past[-4];
+  auto c = past[-3];
+  auto d = past[-2];
+  auto e = past[-1];
+  for (std::ptrdiff_t t = 0; t < static_cast<std::ptrdiff_t>(count); t += kPairLags) {
+    const auto a = past[t];
+    now.pair(t, a, e, d, c, b);
+    b = past[t + 1];
+    now.pair(t + 1, b, a, e, d, c);
+    c = past[t + 2];
+    now.pair(t + 2, c, b, a, e, d);
+    d = past[t + 3];
+    now.pair(t + 3, d, c, b, a, e);
+    e = past[t + 4];
+    now.pair(t + 4, e, d, c, b, a);
   }
 }
 
 void tally_pairs(const Placed& now, const Placed& past, std::size_t count, float sign, PairCells& cells) {
   for (std::size_t lane = 0; lane < 4; lane += kQuadLanes) {
     if (now.phasor[0] == nullptr) {
-      tally_terms<1>(now, past, count, sign, lane, cells);
+      tally_lanes<false>(now, past, count, sign, lane, cells);
     } else {
-      tally_terms<2>(now, past, count, sign, lane, cells);
+      tally_lanes<true>(now, past, count, sign, lane, cells);
     }
   }
 }

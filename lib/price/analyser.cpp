@@ -39,6 +39,13 @@ PriceConfig validated(const PriceConfig& config) {
   return config;
 }
 
+std::vector<DelayLine> lines_for(const PriceConfig& config, std::size_t longest_hop) {
+  std::vector<DelayLine> lines;
+  for (std::size_t s = 0; s < config.channels / parts_of(config); ++s)
+    lines.emplace_back(config, longest_hop);
+  return lines;
+}
+
 std::vector<LagSums> links_for(const PriceConfig& config) {
   std::vector<LagSums> links;
   for (std::size_t s = 0; s < config.channels / parts_of(config); ++s) links.emplace_back(config, s, s);
@@ -78,20 +85,24 @@ struct PriceAnalyser::Impl {
       : config(validated(settings)),
         longest_hop(config.window_frames == kWholeStream ? kLongestHop
                                                          : std::min(config.window_frames / 2, kLongestHop)),
+        lines(lines_for(config, longest_hop)),
         links(links_for(config)),
         lag_scratch(config),
-        published([this] { return blank_statistics(); }) {
-    for (std::size_t s = 0; s < config.channels / parts_of(config); ++s)
-      lines.emplace_back(config, longest_hop);
-    for (int slot = 0; slot < 3; ++slot) publish_all();
+        published([this] { return first_statistics(); }) {}
+
+  /// With all the memory that later ones will need.
+  [[nodiscard]] Statistics first_statistics() const {
+    Statistics statistics{config};
+    statistics.signals.resize(lines.size());
+    statistics.links.resize(links.size());
+    for (SignalStatistics& signal : statistics.signals) signal.cells.reserve(kMaxHistogramCells);
+    report(statistics);
+    return statistics;
   }
 
-  [[nodiscard]] Statistics blank_statistics() const {
-    Statistics statistics{config};
-    statistics.signals.resize(config.channels / parts_of(config));
-    for (SignalStatistics& signal : statistics.signals) signal.cells.reserve(kMaxHistogramCells);
-    statistics.links.resize(links.size());
-    return statistics;
+  void report(Statistics& statistics) const {
+    for (std::size_t s = 0; s < lines.size(); ++s) lines[s].report(statistics.signals[s]);
+    for (std::size_t k = 0; k < links.size(); ++k) links[k].report(statistics.links[k]);
   }
 
   [[nodiscard]] std::size_t hop_frames() const noexcept {
@@ -135,9 +146,7 @@ struct PriceAnalyser::Impl {
   }
 
   void publish_all() {
-    Statistics& draft = published.draft();
-    for (std::size_t s = 0; s < lines.size(); ++s) lines[s].report(draft.signals[s]);
-    for (std::size_t k = 0; k < links.size(); ++k) links[k].report(draft.links[k]);
+    report(published.draft());
     publish();
   }
 

@@ -14,8 +14,6 @@ namespace gaussline {
 namespace {
 
 constexpr double kLargestSample = std::numeric_limits<float>::max();
-/// A cell is dropped once less than this much of a sample is left in it.
-constexpr double kForgottenWeight = 1e-3;
 /// The map only has to rank the samples, so its kernel is as narrow as the grid allows.
 constexpr float kRankingKernelBins = 0.4F;
 constexpr float kRankingTailSlope = 0.25F;

@@ -23,6 +23,8 @@ struct HistogramCell {
 };
 
 inline constexpr std::size_t kMaxHistogramCells = 2048;
+/// What has faded to less than this much of a sample is dropped, so that even a huge spike is forgotten.
+inline constexpr double kForgottenWeight = 1e-3;
 
 /// Shared by a stage's channels. It holds nothing between calls.
 struct HistogramScratch {

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t kScratchRun = 512;
 /// The probes skip runs once they would still see this many frames, and at most all but one in sixteen.
-constexpr double kProbedFrames = 16'384;
+constexpr double kProbedFrames = 8192;
 constexpr std::size_t kSparsestProbing = 16;
 /// A whole tile of the matrix product is quicker than part of one.
 constexpr std::size_t kProductTile = 4;

@@ -52,7 +52,8 @@ const Matrix<double>& smoothing_kernel(std::size_t rung, std::size_t rungs) {
   static const std::vector<Matrix<double>> ladder = [rungs] {
     std::vector<Matrix<double>> all;
     for (std::size_t r = 0; r < rungs; ++r) {
-      const double cells = rung_width(static_cast<double>(r)) / kAxisStep;
+      // Averaging over cells and then holding each level has smoothed by a sixth of a cell's square already.
+      const double cells = std::sqrt(std::pow(rung_width(static_cast<double>(r)) / kAxisStep, 2) - 1.0 / 6);
       const std::size_t radius = round_up(static_cast<std::size_t>(kKernelReach * cells) + 1, kPadding / 2);
       all.emplace_back(1, 2 * radius).fill([&](std::size_t, std::size_t c) {
         const double left = static_cast<double>(c) - static_cast<double>(radius);
@@ -135,7 +136,9 @@ double PriceCurve::smoothed(bool negative, std::size_t rung) {
   Values second = same_ ? first : smooth_cells(g_.cells, kernel, stride, half);
   if (negative) std::ranges::reverse(second);
 
-  const double step = static_cast<double>(stride) * kAxisStep / std::sqrt(1 - width * width);
+  // A cell's centre of mass lies a little nearer zero than its middle does.
+  constexpr double kCentreStep = kAxisStep * (1 - kAxisStep * kAxisStep / 12);
+  const double step = static_cast<double>(stride) * kCentreStep / std::sqrt(1 - width * width);
   double sum = first[half] * second[half];
   double density = 1;
   double ratio = std::exp(-step * step / 2);

@@ -38,7 +38,7 @@ void TapReservoir::add(std::span<const float> hop, double keep, const HistogramC
   if (ranges_.empty()) return;
   candidates_.clear();
   for (std::size_t i = 0; i < ranges_.size(); ++i) {
-    const double weight = vectors_.weights[i] * keep;
+    const double weight = vectors_.weights[i] * keep < kForgottenWeight ? 0 : vectors_.weights[i] * keep;
     candidates_.push_back(
         {nullptr, weight, weight > 0 ? peak_of(ranges_[i][0], ranges_[i][1], whole.mean) : 0});
   }
@@ -78,8 +78,8 @@ void TapReservoir::nominate(std::span<const float> hop, const HistogramCell& who
 
 void TapReservoir::thin() noexcept {
   double weight = 0;
-  double peaks = std::numeric_limits<double>::min();
-  double squares = peaks;
+  double peaks = 0;
+  double squares = 0;
   for (const Candidate& candidate : candidates_) {
     weight += candidate.weight;
     peaks += candidate.weight * candidate.peak;
@@ -90,8 +90,9 @@ void TapReservoir::thin() noexcept {
   // each octave may round up.
   const double third =
       static_cast<double>(ranges_.size() - std::min(credits_.size(), ranges_.size() / 8)) / 3;
-  const std::array<double, 3> rates{third / weight, third / peaks, third / squares};
-  const double inverse_typical = weight / peaks;
+  const auto over = [](double value, double sum) { return sum > 0 ? value / sum : 0; };
+  const std::array<double, 3> rates{third / weight, over(third, peaks), over(third, squares)};
+  const double inverse_typical = over(weight, peaks);
   for (Candidate& candidate : candidates_) {
     const double chance =
         candidate.weight * (rates[0] + candidate.peak * (rates[1] + candidate.peak * rates[2]));
