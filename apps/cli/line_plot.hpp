@@ -15,7 +15,7 @@ struct PlotLine {
   std::vector<double> x;
   /// A value that is not finite leaves a gap.
   std::vector<double> y;
-  /// A wide line is pale, so that a later one shows on top of it.
+  /// A wide line is pale, so that the others show through it.
   Stroke stroke = Stroke::kSolid;
 };
 

@@ -59,7 +59,7 @@ std::vector<LagSums> links_for(const PriceConfig& config) {
 std::size_t count_missing(const float* samples, std::size_t stride, std::size_t count) {
   if (stride == 1 && count > kPadding && std::isfinite(kernels().deviations(samples, 0, count).sum)) return 0;
   std::size_t missing = 0;
-  for (std::size_t t = 0; t < count; ++t) missing += std::size_t{!std::isfinite(samples[t * stride])};
+  for (std::size_t t = 0; t < count; ++t) missing += std::isfinite(samples[t * stride]) ? 0 : 1;
   return missing;
 }
 

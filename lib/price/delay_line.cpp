@@ -36,7 +36,10 @@ DelayLine::DelayLine(const PriceConfig& config, std::size_t longest_hop)
       filling_(parts_of(config), history_ + longest_hop + kHopPadding),
       held_(filling_),
       phasors_(config.complex ? 2 : 0, filling_.columns()),
-      mapped_(keeps_products_ ? parts_of(config) : std::size_t{keeps_table_}, filling_.columns()),
+      mapped_(keeps_table_      ? 1
+              : keeps_products_ ? parts_of(config)
+                                : 0,
+              filling_.columns()),
       slots_(keeps_table_ ? filling_.columns() : 0),
       reservoir_(keeps_table_ && !config.complex ? config.tap_vectors : 0,
                  std::min(config.lags + 1, kMaxLineTaps), longest_hop),

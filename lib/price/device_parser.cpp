@@ -33,7 +33,7 @@ std::vector<std::string_view> pieces_of(std::string_view text, char separator) {
 double number_in(std::string_view text) {
   double number = 0;
   const char* const last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data() + std::size_t{text.starts_with('+')}, last, number);
+  const auto [end, error] = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), last, number);
   if (error != std::errc() || end != last || !std::isfinite(number))
     throw std::invalid_argument(text.empty() ? "a number is missing" : in_quotes(text) + " is not a number");
   return number;

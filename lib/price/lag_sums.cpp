@@ -81,7 +81,7 @@ void add_term(double* sum, std::size_t p, std::size_t q, double product) {
 }  // namespace
 
 LagScratch::LagScratch(const PriceConfig& config)
-    : cells(std::size_t{keeps_table(config)}),
+    : cells(keeps_table(config) ? 1 : 0),
       rows(kProbeRows, history_for(config.lags) + kScratchRun),
       dots(kProbeRows, kProbeRows) {}
 

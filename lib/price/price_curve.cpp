@@ -125,7 +125,7 @@ PriceCurve::PriceCurve(Expansion f, Expansion g, std::optional<double> at_one)
 
 /// The fall from the end of the curve, over 1 - |rho|: a smooth function of the rung.
 double PriceCurve::smoothed(bool negative, std::size_t rung) {
-  std::optional<double>& known = rungs_[std::size_t{negative}][rung];
+  std::optional<double>& known = rungs_[negative ? 1 : 0][rung];
   if (known) return *known;
   const double width = rung_width(static_cast<double>(rung));
   const Matrix<double>& kernel = smoothing_kernel(rung, kRungs);
@@ -147,7 +147,7 @@ double PriceCurve::smoothed(bool negative, std::size_t rung) {
     density *= ratio;
     sum += density * (first[half - i] * second[half - i] + first[half + i] * second[half + i]);
   }
-  return known.emplace((ends_[std::size_t{negative}] - sum * step * normal_pdf(0)) / (width * width));
+  return known.emplace((ends_[negative ? 1 : 0] - sum * step * normal_pdf(0)) / (width * width));
 }
 
 double PriceCurve::operator()(double rho) {
@@ -156,7 +156,7 @@ double PriceCurve::operator()(double rho) {
                            [rho](double sum, double term) { return sum * rho + term; });
   }
   const bool negative = rho < 0;
-  const double end = ends_[std::size_t{negative}];
+  const double end = ends_[negative ? 1 : 0];
   const double gap = 1 - std::abs(rho);
   if (!(gap > 0)) return end;
   const double place = std::log(std::sqrt(gap) / kWidestRung) / std::log(kRungRatio);
@@ -208,7 +208,7 @@ double PriceCurve::rho_for(double value) {
     rho = std::sin(angle);
     const double miss = (*this)(rho)-value;
     if (std::abs(miss) < close_enough) break;
-    const std::size_t side{miss > 0};
+    const std::size_t side = miss > 0 ? 1 : 0;
     if (side == last_side) misses[1 - side] /= 2;
     angles[side] = angle;
     misses[side] = miss;

@@ -205,6 +205,7 @@ Response measure(const Device& device, std::size_t lags, const Replay& replay) {
       {},
       output.spectrum(iq),
       distortion.spectrum(iq)};
+  if (response.levels.distortion_power == 0) std::ranges::fill(response.distortion_spectrum.density, 0);
   for (const Complex& mean : means.finish()) {
     response.autocorrelation.push_back(mean.real());
     if (iq) response.autocorrelation_imag.push_back(mean.imag());
