@@ -24,8 +24,8 @@ void feed(Stage& stage, std::size_t frames) {
 
 /// Without its checksum, which `exercise` adds, so that changed bytes get past it.
 template <class Stage>
-std::string saved_body(Stage stage) {
-  feed(stage, 300);
+std::string saved_body(Stage stage, std::size_t frames = 300) {
+  feed(stage, frames);
   const std::vector<std::byte> state = stage.save();
   return {reinterpret_cast<const char*>(state.data()), state.size() - sizeof(std::uint32_t)};
 }
@@ -45,6 +45,8 @@ std::vector<std::string> seeds() {
       saved_body(Gaussianizer({.channels = 1, .window_frames = 64})),
       saved_body(Whitener({.channels = 2, .window_frames = 64})),
       saved_body(Separator({.channels = 2, .window_frames = 2048})),
+      saved_body(Separator({.channels = 2, .window_frames = 2048}), 1270),
+      saved_body(Separator({.channels = 2, .rate_hz = 250, .window_frames = 2048, .revisits = 4}), 1270),
       saved_body(Separator({.channels = 2, .model = Model::kHomomorphic, .window_frames = 2048})),
       saved_body(Filter({.channels = 2, .highpass_hz = 100, .notches_hz = {50}})),
   };
