@@ -16,7 +16,7 @@ constexpr float kSpikeFactor = 8;
 constexpr float kPeakKeptEachHop = 0.99F;
 constexpr float kHighestPeakOverReach = 1000;
 /// Sums over a hop stay finite below this.
-constexpr float kLargestSample = 1e35F;
+constexpr float kLargestUsableSample = 1e35F;
 
 float order_statistic(std::span<float> values, std::size_t rank) {
   std::nth_element(values.begin(), values.begin() + static_cast<std::ptrdiff_t>(rank), values.end());
@@ -84,13 +84,13 @@ bool InputScreen::measure(std::size_t channel, std::size_t frames) noexcept {
   now.range = found.most - found.least;
   // Silence says nothing about how loud the signal will be when it returns.
   if (reach > 0) now.peak = std::clamp(kPeakKeptEachHop * before.peak, reach, kHighestPeakOverReach * reach);
-  return std::abs(now.level) < kLargestSample && reach <= kSpikeFactor * before.peak;
+  return std::abs(now.level) < kLargestUsableSample && reach <= kSpikeFactor * before.peak;
 }
 
 void InputScreen::inspect(std::size_t channel, std::size_t frames, StreamCounts& counts) noexcept {
   const std::span<float> x(samples_[channel], frames);
   Channel& state = channels_[channel];
-  const auto usable = [](float sample) { return std::abs(sample) < kLargestSample; };
+  const auto usable = [](float sample) { return std::abs(sample) < kLargestUsableSample; };
   const std::span<float> present(sorted_.begin(), std::ranges::copy_if(x, sorted_.begin(), usable).out);
   if (2 * present.size() < frames) {
     std::ranges::fill(x, state.level);

@@ -19,6 +19,7 @@ constexpr float kMonitorHops = 32;
 constexpr float kWhiteThreshold = 3;
 constexpr float kSoundThreshold = 5;
 constexpr float kSlowThreshold = 40;
+constexpr float kCautiousFromHops = 128;
 constexpr float kCutPerExcess = 0.05F;
 constexpr float kDeepestCut = 0.3F;
 /// In a coloured signal, a lag counts as drift only if it outlasts cuts to this share of the age.
@@ -44,8 +45,10 @@ void Memory::grow() noexcept {
 void Memory::watch(const Tracker& tracker, std::size_t rank, bool locked) noexcept {
   const bool white = !tracker.coloured();
   const float coloured_threshold = sound_ ? kSoundThreshold : kSlowThreshold;
+  // A long memory has seen chance reach further, and has more to lose. True drift soon clears the higher bar.
+  const float caution = std::log2(std::max(hops_ / kCautiousFromHops, 1.0F));
   const float excess =
-      monitor_.observe(tracker.gradient(), rank) - (white ? kWhiteThreshold : coloured_threshold);
+      monitor_.observe(tracker.gradient(), rank) - (white ? kWhiteThreshold : coloured_threshold) - caution;
   if (!(excess > 0)) return;
   const float steady_hops = std::min(static_cast<float>(age_hops_), kLongestMemoryHops);
   if (locked && (white || hops_ < kStubbornShare * steady_hops)) velocity_.start();
