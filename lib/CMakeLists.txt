@@ -35,6 +35,10 @@ add_library(gaussline
   price/tap_reservoir.cpp
   separation/challenger.cpp
   separation/change_monitor.cpp
+  separation/curves/curve.cpp
+  separation/curves/joint_step.cpp
+  separation/curves/placed_hop.cpp
+  separation/curves/straightener.cpp
   separation/input_screen.cpp
   separation/learning_window.cpp
   separation/linear_map.cpp

@@ -20,6 +20,15 @@ Results sources_of(const Separator& separator, const std::vector<io::Channel>& c
   return numbered_results("source", separator.config().components, keeps_unit ? unit : "");
 }
 
+void write_curves(io::OutputFile& file, const Separator& separator) {
+  file.write("channel,reading,straightened\n");
+  for (std::size_t channel = 0; channel < separator.config().channels; ++channel) {
+    const SensorCurve& curve = separator.curve(channel);
+    for (std::size_t k = 0; k < curve.knots; ++k)
+      file.write(fmt::format("{},{},{}\n", channel, curve.readings[k], curve.values[k]));
+  }
+}
+
 class Separate : public Command {
  public:
   [[nodiscard]] Help help() const override {
@@ -31,8 +40,9 @@ class Separate : public Command {
   }
 
   void declare(Options& options) override {
-    options.choice("--model", model_, {"linear", "homomorphic"},
-                   "linear (default), or homomorphic for sensors that bend the mixture");
+    options.choice(
+        "--model", model_, {"linear", "homomorphic", "post-nonlinear"},
+        "linear (default); for sensors that bend the mixture, post-nonlinear or the rougher homomorphic");
     options.count("--components", "N", components_, 1, kMaxMatrixChannels,
                   "Separate only the N strongest principal components");
     options.list(
@@ -41,6 +51,7 @@ class Separate : public Command {
     options.text("--unmixing", "FILE", unmixing_path_, "Write the final B in y = B (x - mean) as CSV");
     options.text("--mixing", "FILE", mixing_path_, "Write the final A in x - mean = A y as CSV");
     options.text("--mean", "FILE", mean_path_, "Write the final mean as CSV");
+    options.text("--curves", "FILE", curves_path_, "Write the post-nonlinear model's sensor curves as CSV");
     options_.declare(options);
     options.count("--window", "FRAMES", window_frames_, kMinWindowFrames, kMaxWindowFrames,
                   "Recent frames kept to learn from (default: from the rate and the channels)");
@@ -68,6 +79,9 @@ class Separate : public Command {
     io::OutputFile* unmixing_file = job.side_file(unmixing_path_);
     io::OutputFile* mixing_file = job.side_file(mixing_path_);
     io::OutputFile* mean_file = job.side_file(mean_path_);
+    if (!curves_path_.empty() && separator.config().model != Model::kPostNonlinear)
+      throw std::invalid_argument("--curves needs --model post-nonlinear");
+    io::OutputFile* curves_file = job.side_file(curves_path_);
 
     // On a file, cleaning need not wait for a lock.
     const bool learns_first = removing && !job.input().is_stream() && !separator.status().frozen;
@@ -76,6 +90,7 @@ class Separate : public Command {
     write_matrix(unmixing_file, separator.unmixing(), channels.size());
     write_matrix(mixing_file, separator.mixing(), sources.channels.size());
     write_matrix(mean_file, separator.mean(), channels.size());
+    if (curves_file != nullptr) write_curves(*curves_file, separator);
     job.finish();
     summarise_separation(separator, channels, removed);
   }
@@ -115,6 +130,7 @@ class Separate : public Command {
   std::string unmixing_path_;
   std::string mixing_path_;
   std::string mean_path_;
+  std::string curves_path_;
 };
 
 }  // namespace

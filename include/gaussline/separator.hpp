@@ -19,17 +19,21 @@
 #include <vector>
 
 #include "gaussline/frames.hpp"
+#include "gaussline/sensor_curve.hpp"
 #include "gaussline/stage.hpp"
 
 namespace gaussline {
 
 inline constexpr std::size_t kMaxRevisits = 1024;
+inline constexpr std::size_t kMaxPostNonlinearChannels = 16;
 
 enum class Model {
   /// Outputs keep the input's units: each is as large as its source is across the channels.
   kLinear,
   /// Gaussianizes the channels first, which roughly undoes bent sensors. Outputs have unit variance.
   kHomomorphic,
+  /// Learns each sensor's curve together with the matrix. Outputs have unit variance.
+  kPostNonlinear,
 };
 
 struct SeparatorConfig {
@@ -103,11 +107,14 @@ class Separator {
   void stop_removing() noexcept;
   [[nodiscard]] std::size_t output_channels() const noexcept;
 
-  /// B, components x channels, row after row. In the homomorphic model it acts on the Gaussianized channels.
+  /// B, components x channels, row after row. It acts on the channels after any Gaussianizers or curves.
   [[nodiscard]] std::vector<double> unmixing() const;
   /// A, channels x components, row after row: x - mean = A y.
   [[nodiscard]] std::vector<double> mixing() const;
   [[nodiscard]] std::vector<double> mean() const;
+  /// A sensor's curve in the post-nonlinear model. Copy it to keep it. Throws std::invalid_argument for
+  /// another model or a channel out of range.
+  [[nodiscard]] const SensorCurve& curve(std::size_t channel) const;
 
  private:
   struct Impl;

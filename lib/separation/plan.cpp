@@ -36,9 +36,13 @@ std::size_t wanted_search_hops(std::size_t channels) { return std::clamp<std::si
 SeparatorConfig resolve(SeparatorConfig config) {
   require_within("channels", config.channels, 1, kMaxMatrixChannels);
   require(config.rate_hz >= 1e-9 && config.rate_hz <= 1e12, "the rate must be from 1e-9 to 1e12 Hz");
-  require(config.model == Model::kLinear || config.model == Model::kHomomorphic, "unknown model");
+  require(config.model >= Model::kLinear && config.model <= Model::kPostNonlinear, "unknown model");
   if (config.components == 0) config.components = config.channels;
   require_within("components", config.components, 1, config.channels);
+  if (config.model == Model::kPostNonlinear) {
+    require_within("the post-nonlinear model's channels", config.channels, 1, kMaxPostNonlinearChannels);
+    require(config.components == config.channels, "the post-nonlinear model gives one output a channel");
+  }
 
   const bool sound = config.rate_hz >= kSlowestSoundHz;
   if (!config.revisits)
@@ -63,6 +67,7 @@ Plan::Plan(const SeparatorConfig& config) noexcept
     : channels(config.channels),
       outputs(config.components),
       sound(config.rate_hz >= kSlowestSoundHz),
+      steered(config.model == Model::kPostNonlinear),
       window_hops(config.window_frames / kHopFrames),
       longest_search_hops(std::min(wanted_search_hops(channels), window_hops / 2)),
       revisits(config.revisits.value_or(0)) {

@@ -18,6 +18,8 @@ struct Plan {
   std::size_t outputs;
   /// At audio rates the sources' spectra and levels are used. Slower streams do better without.
   bool sound;
+  /// The matrix is refined from outside, along with the sensors' curves.
+  bool steered;
   std::size_t window_hops;
   /// The first search is over this many hops, and each next one over more, up to the longest.
   std::size_t shortest_search_hops;

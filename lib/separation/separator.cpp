@@ -9,6 +9,7 @@
 #include "gaussline/gaussianizer.hpp"
 #include "kernels/flush_denormals.hpp"
 #include "kernels/products.hpp"
+#include "separation/curves/straightener.hpp"
 #include "separation/linear_path.hpp"
 #include "separation/running_mean.hpp"
 #include "separation/unmixer.hpp"
@@ -26,7 +27,7 @@ constexpr std::size_t kShortFadeFrames = 32;
 constexpr double kMostDependence = 0.1;
 
 std::optional<Gaussianizer> gaussianizer_for(const SeparatorConfig& config) {
-  if (config.model == Model::kLinear) return std::nullopt;
+  if (config.model != Model::kHomomorphic) return std::nullopt;
   return Gaussianizer({.channels = config.channels, .window_frames = kGaussianizerWindowFrames});
 }
 
@@ -57,7 +58,10 @@ struct Separator::Impl {
         removed_patterns(config.channels, config.components),
         projection(config.channels, config.channels) {
     status.outputs.resize(config.components);
+    if (config.model == Model::kPostNonlinear) straightener.emplace(Plan(config));
   }
+
+  [[nodiscard]] bool linear() const noexcept { return config.model == Model::kLinear; }
 
   [[nodiscard]] std::size_t output_channels() const noexcept {
     return removing ? config.channels : config.components;
@@ -66,12 +70,15 @@ struct Separator::Impl {
   /// Up to the end of the hop. Returns how many frames that was.
   std::size_t pass(InputView in, OutputView out) noexcept {
     const std::size_t held = path.screen.held();
-    if (gaussianizer) in = gaussianize(in.slice(0, std::min(in.frames(), path.screen.room())));
+    in = in.slice(0, std::min(in.frames(), path.screen.room()));
+    if (gaussianizer) in = gaussianize(in);
+    if (straightener && !path.frozen) straightener->hold(in);
+    if (straightener) in = straightener->apply(in);
     const std::size_t frames = path.pass(in, out);
     if (path.frozen) return frames;
     // What a tick learns is not heard until the hop ends, so it can wait until the frames have been mapped.
     for (std::size_t tick = held / kTickFrames; tick < (held + frames) / kTickFrames; ++tick)
-      unmixer.tick(path.screen);
+      unmixer.tick(straightener ? straightener->screen() : path.screen);
     if (path.screen.room() == 0) take_hop(false);
     return frames;
   }
@@ -93,8 +100,10 @@ struct Separator::Impl {
     const bool first = path.counts.frames == path.screen.held();
     const std::size_t frames = path.screen.screen(path.counts);
     mean.add(path.screen, frames);
-    unmixer.take(path.screen, frames, freezing, path.counts);
-    const bool replaced = unmixer.replaced();
+    if (!straightener) unmixer.take(path.screen, frames, freezing, path.counts);
+    if (straightener && frames == kHopFrames) unmixer.describe(path.screen.samples());
+    const bool replaced =
+        straightener ? straightener->learn(path.screen, unmixer, path.counts) : unmixer.replaced();
     const bool first_lock = !may_remove && (unmixer.locked() || freezing);
     may_remove = may_remove || first_lock;
     update_gains(replaced);
@@ -111,7 +120,7 @@ struct Separator::Impl {
   void update_gains(bool replaced) noexcept {
     const double share = replaced ? 1 : std::min(1.0, 4.0 / (unmixer.memory_hops() + 1));
     for (std::size_t i = 0; i < gains.size(); ++i) {
-      const double wanted = gaussianizer ? 1 / std::sqrt(unmixer.tracker().powers()[i]) : pattern_length(i);
+      const double wanted = linear() ? pattern_length(i) : 1 / std::sqrt(unmixer.tracker().powers()[i]);
       gains[i] += share * (wanted - gains[i]);
     }
   }
@@ -185,6 +194,7 @@ struct Separator::Impl {
 
   void reset() noexcept {
     if (gaussianizer) gaussianizer->reset();
+    if (straightener) straightener->reset();
     path.reset();
     path.map.reset(removing);
     mean.reset();
@@ -195,6 +205,7 @@ struct Separator::Impl {
 
   void serialize(Archive& archive) {
     archive(path, mean, unmixer, gains, removed, removing, may_remove);
+    if (straightener) archive(*straightener);
     if (!gaussianizer) return;
     std::vector<std::byte> nested = archive.loading() ? std::vector<std::byte>() : gaussianizer->save();
     archive.bytes(nested);
@@ -204,6 +215,7 @@ struct Separator::Impl {
 
   SeparatorConfig config;
   std::optional<Gaussianizer> gaussianizer;
+  std::optional<Straightener> straightener;
   LinearPath path;
   RunningMean mean;
   Unmixer unmixer;
@@ -289,5 +301,11 @@ std::vector<double> Separator::mixing() const {
 }
 
 std::vector<double> Separator::mean() const { return impl_->mean.means(); }
+
+const SensorCurve& Separator::curve(std::size_t channel) const {
+  require(impl_->straightener.has_value(), "only the post-nonlinear model learns curves");
+  require_within("the channel", channel, 0, impl_->config.channels - 1);
+  return impl_->straightener->curve(channel);
+}
 
 }  // namespace gaussline

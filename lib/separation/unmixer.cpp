@@ -100,7 +100,7 @@ bool Unmixer::learn_new(Rows<const float> x) noexcept {
   if (plan_.sound && (window_.hops() % 8 == 0 || !locked_)) tracker_.expect_noise(unmixing_);
   if (!learn(x, true)) return ++unusable_hops_ < kUnusableHopsBeforeRestart;
   unusable_hops_ = 0;
-  monitor_.observe(outputs_);
+  if (!plan_.steered) monitor_.observe(outputs_);
   memory_.watch(tracker_, rank_, locked_);
   watch_for_jump(x);
   return true;
@@ -113,8 +113,15 @@ bool Unmixer::learn(Rows<const float> x, bool unseen) noexcept {
     return false;
   Matrix<float>& step = tracker_.solve();
   if (unseen) memory_.lead(step);
-  unmixing_.move(step, tracker_.powers());
+  steer(step);
   return true;
+}
+
+void Unmixer::steer(Matrix<float>& step) noexcept { unmixing_.move(step, tracker_.powers()); }
+
+void Unmixer::describe(Rows<const float> x) noexcept {
+  multiply(outputs_, unmixing_.filters(), x);
+  monitor_.observe(outputs_);
 }
 
 void Unmixer::tick(const InputScreen& screen) noexcept {

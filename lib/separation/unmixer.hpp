@@ -30,10 +30,15 @@ class Unmixer {
   /// Learns from a screened hop. With `flush`, also from frames that do not yet fill a hop of the window.
   void take(const InputScreen& screen, std::size_t frames, bool flush, StreamCounts& counts) noexcept;
   void tick(const InputScreen& screen) noexcept;
+  /// Shows the monitor a hop of the stream, if the hops that are learned from are not that.
+  void describe(Rows<const float> x) noexcept;
+  /// B <- (I - step) B, for a step that was worked out elsewhere.
+  void steer(Matrix<float>& step) noexcept;
 
   [[nodiscard]] const Unmixing& unmixing() const noexcept { return unmixing_; }
   [[nodiscard]] const Tracker& tracker() const noexcept { return tracker_; }
   [[nodiscard]] const OutputMonitor& monitor() const noexcept { return monitor_; }
+  [[nodiscard]] std::size_t rank() const noexcept { return rank_; }
   [[nodiscard]] bool started() const noexcept { return rank_ > 0; }
   [[nodiscard]] bool locked() const noexcept { return locked_; }
   [[nodiscard]] std::uint64_t relocks() const noexcept { return relocks_; }

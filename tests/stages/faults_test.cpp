@@ -90,6 +90,7 @@ TEST_P(Faults, EveryStageRecovers) {
   EXPECT_GT(separation_db(afterwards(SoundSeparator::make(3)), truth), 30);
   EXPECT_GT(separation_db(afterwards(SlowSeparator::make(3)), truth), 25);
   afterwards(HomomorphicSeparator::make(3));
+  afterwards(PostNonlinearSeparator::make(3));
 }
 
 INSTANTIATE_TEST_SUITE_P(Stream, Faults, testing::ValuesIn(faults()),

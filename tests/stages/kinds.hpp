@@ -57,6 +57,13 @@ struct HomomorphicSeparator {
   }
 };
 
+struct PostNonlinearSeparator {
+  static constexpr const char* kName = "post_nonlinear_separator";
+  static Separator make(std::size_t channels) {
+    return Separator({.channels = channels, .model = Model::kPostNonlinear});
+  }
+};
+
 struct KindName {
   template <class Kind>
   static std::string GetName(int /*index*/) {  // NOLINT(readability-identifier-naming): GoogleTest's name
@@ -65,7 +72,7 @@ struct KindName {
 };
 
 using AllKinds = testing::Types<RobustGaussianizer, PaperGaussianizer, SymmetricWhitener, PrincipalWhitener,
-                                SoundSeparator, SlowSeparator, HomomorphicSeparator>;
+                                SoundSeparator, SlowSeparator, HomomorphicSeparator, PostNonlinearSeparator>;
 
 /// Takes a stage down every path: coloured sources, a jump, a change of level, a gap, a spike and missing
 /// samples.

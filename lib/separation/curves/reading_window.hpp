@@ -1,0 +1,92 @@
+// The recent raw frames that the curves are learned from.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/archive.hpp"
+#include "gaussline/frames.hpp"
+
+namespace gaussline {
+
+class ReadingWindow {
+ public:
+  static constexpr std::size_t kFrames = 32768;
+
+  explicit ReadingWindow(std::size_t channels) : channels_(channels), ring_(kFrames * channels) {}
+
+  void reset() noexcept {
+    std::ranges::fill(ring_, 0.0F);
+    head_ = held_ = 0;
+    taken_ = phase_ = 0;
+  }
+
+  /// A missing sample is stored as NaN. A frame in which nothing moved is left out, so silence costs nothing.
+  void append(InputView in) noexcept {
+    for (std::size_t t = 0; t < in.frames(); ++t) {
+      const float* const previous = frame(0);
+      bool moved = false;
+      for (std::size_t c = 0; c < channels_; ++c)
+        moved = moved || (std::isfinite(in(t, c)) && in(t, c) != previous[c]);
+      if (!moved) continue;
+      head_ = (head_ + 1) % kFrames;
+      for (std::size_t c = 0; c < channels_; ++c) ring_[head_ * channels_ + c] = in(t, c) + 0 * in(t, c);
+      held_ = std::min(held_ + 1, kFrames);
+      ++taken_;
+    }
+  }
+
+  void take_back(std::uint64_t frames) noexcept {
+    const std::size_t count = std::min<std::uint64_t>(frames, held_);
+    head_ = (head_ + kFrames - count) % kFrames;
+    held_ -= count;
+    taken_ -= count;
+  }
+
+  [[nodiscard]] std::uint64_t taken() const noexcept { return taken_; }
+
+  /// Fills the columns with held frames. Golden-ratio steps cover the window evenly, so a few stand for it
+  /// all.
+  void draw(Matrix<float>& to) noexcept {
+    for (std::size_t t = 0; t < to.columns(); ++t) {
+      phase_ += 0x9E3779B97F4A7C15U;
+      const float* const drawn = frame(((phase_ >> 32) * held_) >> 32);
+      for (std::size_t c = 0; c < channels_; ++c) to[c][t] = drawn[c];
+    }
+  }
+
+  /// Copies out one channel's readings, evenly thinned to fit, and returns them.
+  std::span<float> readings(std::size_t channel, std::span<float> room) const noexcept {
+    const std::size_t count = std::min(held_, room.size());
+    std::size_t present = 0;
+    for (std::size_t k = 0; k < count; ++k) {
+      room[present] = frame(k * held_ / count)[channel];
+      present += std::isfinite(room[present]) ? 1 : 0;
+    }
+    return room.first(present);
+  }
+
+  void serialize(Archive& archive) {
+    archive.within(head_, 0, kFrames - 1);
+    archive.within(held_, 0, kFrames);
+    archive(taken_, phase_, ring_);
+  }
+
+ private:
+  [[nodiscard]] const float* frame(std::size_t age) const noexcept {
+    return &ring_[(head_ + kFrames - age) % kFrames * channels_];
+  }
+
+  std::size_t channels_;
+  std::vector<float> ring_;
+  std::size_t head_ = 0;
+  std::size_t held_ = 0;
+  std::uint64_t taken_ = 0;
+  std::uint64_t phase_ = 0;
+};
+
+}  // namespace gaussline

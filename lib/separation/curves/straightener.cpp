@@ -1,0 +1,204 @@
+#include "separation/curves/straightener.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+#include "base/strided.hpp"
+#include "marginal/normal.hpp"
+
+namespace gaussline {
+namespace {
+
+/// Until then the curves are plain Gaussianizers, made anew each time that the frames double.
+constexpr std::uint64_t kFramesBeforeRefining = 2048;
+constexpr std::size_t kSortedReadings = 16384;
+constexpr std::size_t kVisitsPerStep = 16;
+
+/// Old hops drawn for each new one. That tapers off to 1 as the curves settle.
+constexpr float kMostVisits = 8;
+constexpr float kFullEffortFrames = 8192;
+/// The gain is this times a step's share of the age. At 1 a poor start would never be forgotten.
+constexpr float kForgetting = 6;
+constexpr float kLargestGain = 0.7F;
+constexpr float kOldestFrames = 1 << 22;
+/// In nats a frame. A step that promises more shows that the sensors have changed, and halves the age.
+constexpr double kLargestSteadyPromise = 0.1;
+
+/// A hop whose values span less holds only the noise between sounds, and stays out of the window.
+constexpr float kQuietRange = 0.15F;
+/// In z: how far the knots may stray from their quantiles.
+constexpr double kMostSwelling = 0.5;
+constexpr double kMostShrinking = 1.4;
+/// Added to the counts, so that chance in the tails does not move the knots.
+constexpr double kChanceFrames = 4;
+
+/// A signal that has grown or shrunk past this meets another part of the curve, and learning starts again.
+bool in_range(const SensorCurve& curve) {
+  return curve.knots < 2 || (spread(curve) > 0.1F && spread(curve) < 3);
+}
+
+}  // namespace
+
+Straightener::Straightener(const Plan& plan)
+    : revisits_(plan.revisits),
+      window_(plan.channels),
+      curves_(plan.channels),
+      shares_(plan.channels),
+      screen_(plan.channels, kHopFrames),
+      joint_(plan.channels),
+      hop_(plan.channels),
+      sorted_(kSortedReadings) {}
+
+void Straightener::reset() noexcept {
+  window_.reset();
+  screen_.reset();
+  gaussianize();
+  frames_seen_ = 0;
+  credit_ = 0;
+}
+
+InputView Straightener::apply(InputView in) noexcept {
+  for (std::size_t c = 0; c < curves_.size(); ++c)
+    copy_strided(in.channel(c), in.frame_stride(), hop_.readings[c], 1, in.frames());
+  return straighten(in.frames());
+}
+
+InputView Straightener::straighten(std::size_t frames) noexcept {
+  hop_.place(curves_, frames);
+  const Rows<float> values = hop_.values;
+  return {values.data, frames, curves_.size(), 1, values.stride};
+}
+
+InputView Straightener::draw() noexcept {
+  window_.draw(hop_.readings);
+  return straighten(kHopFrames);
+}
+
+bool Straightener::learn(const InputScreen& heard, Unmixer& unmixer, StreamCounts& counts) noexcept {
+  const auto quiet = [](const InputScreen::Channel& channel) { return channel.range < kQuietRange; };
+  if (unmixer.locked() && patience_ >= kHopFrames && std::ranges::all_of(heard.channels(), quiet)) {
+    patience_ -= kHopFrames;
+    window_.take_back(window_.taken() - frames_seen_);
+  }
+  const std::uint64_t before = std::exchange(frames_seen_, window_.taken());
+  if (frames_seen_ == before) return false;
+  resting_ = resting_ && unmixer.started();
+  const bool refining = before >= kFramesBeforeRefining && unmixer.started();
+  if (std::bit_width(frames_seen_) > std::bit_width(before)) {
+    if (!refining) gaussianize();
+    // The tails fill in as the window does.
+    if (refining && before < ReadingWindow::kFrames) move_knots(unmixer);
+  }
+
+  const InputView drawn = draw().slice(0, screen_.room());
+  if (!resting_) {
+    screen_.stage(drawn);
+    screen_.hold(drawn.frames());
+    StreamCounts counted_already;
+    unmixer.take(screen_, screen_.screen(counted_already), false, counts);
+  }
+
+  const bool replaced = unmixer.replaced();
+  if (replaced) {
+    joint_.restart();
+    age_ = std::min(age_, kFullEffortFrames);
+  }
+  if (refining)
+    refine(unmixer, static_cast<float>(std::min<std::uint64_t>(frames_seen_ - before, kHopFrames)));
+  return replaced;
+}
+
+void Straightener::refine(Unmixer& unmixer, float new_frames) noexcept {
+  age_ = std::min(age_ + new_frames, kOldestFrames);
+  credit_ += visits_per_hop() * new_frames / kHopFrames;
+  for (bool drawn = true; credit_ >= 1; --credit_, drawn = false) {
+    if (!unmixer.started()) continue;
+    if (!drawn) draw();
+    joint_.measure(hop_, curves_, unmixer.unmixing(), 1 / visits_per_hop());
+    if (joint_.visits() >= kVisitsPerStep) step(unmixer);
+  }
+}
+
+float Straightener::visits_per_hop() const noexcept {
+  const float most = std::max(kMostVisits, static_cast<float>(revisits_));
+  return std::clamp(most * kFullEffortFrames / (age_ + 1), 1.0F, most);
+}
+
+void Straightener::step(Unmixer& unmixer) noexcept {
+  Fit fit = Fit::kGood;
+  std::size_t varying = 0;
+  for (std::size_t c = 0; c < curves_.size(); ++c) {
+    fit = std::max(fit, knots_fit(c));
+    varying += curves_[c].knots >= 2 ? 1 : 0;
+  }
+  const float new_frames = kVisitsPerStep * kHopFrames / visits_per_hop();
+  resting_ = fit == Fit::kShrunk;
+  patience_ = std::min(patience_ + (resting_ ? -new_frames : new_frames), kOldestFrames);
+  // With fewer outputs than channels there is no determinant, and nothing would hold the slopes down.
+  const float gain =
+      unmixer.rank() == varying && !resting_ ? std::min(kLargestGain, kForgetting * new_frames / age_) : 0;
+  unmixer.steer(joint_.take(curves_, gain));
+  if (joint_.promise() > kLargestSteadyPromise) age_ = std::max(age_ / 2, std::min(age_, kFullEffortFrames));
+  if (fit == Fit::kSwollen || patience_ < 0) move_knots(unmixer);
+}
+
+Straightener::Fit Straightener::knots_fit(std::size_t channel) const noexcept {
+  const SensorCurve& curve = curves_[channel];
+  const KnotCounts below = joint_.counts_below(channel);
+  const double frames = below.back();
+  if (curve.knots < 2) return frames == 0 ? Fit::kGood : Fit::kSwollen;
+  const auto z = [frames](double count) {
+    return normal_quantile((count + kChanceFrames) / (frames + 2 * kChanceFrames));
+  };
+  Fit fit = Fit::kGood;
+  for (std::size_t k = 0; k < curve.knots; k += 2) {
+    const double share = shares_[channel][k];
+    const double swelling = (z(below[k]) - z(frames * share)) * (share < 0.5 ? 1 : -1);
+    if (swelling > kMostSwelling) return Fit::kSwollen;
+    if (-swelling > kMostShrinking) fit = Fit::kShrunk;
+  }
+  return in_range(curve) ? fit : Fit::kSwollen;
+}
+
+SensorCurve Straightener::place_knots(std::size_t channel) noexcept {
+  const std::span<float> readings = window_.readings(channel, sorted_);
+  const SensorCurve curve = gaussianizing_curve(readings);
+  shares_[channel] = {};
+  for (std::size_t k = 0; k < curve.knots; ++k) {
+    const auto ties = std::ranges::equal_range(readings, curve.readings[k]);
+    const auto below = (k + 1 < curve.knots ? ties.end() : ties.begin()) - readings.begin();
+    shares_[channel][k] = static_cast<float>(below) / static_cast<float>(readings.size());
+  }
+  return curve;
+}
+
+void Straightener::gaussianize() noexcept {
+  for (std::size_t c = 0; c < curves_.size(); ++c) curves_[c] = place_knots(c);
+  joint_.restart();
+  age_ = patience_ = 0;
+  resting_ = false;
+}
+
+void Straightener::move_knots(Unmixer& unmixer) noexcept {
+  bool outgrown = false;
+  for (std::size_t c = 0; c < curves_.size(); ++c) {
+    curves_[c] = reshaped(place_knots(c), curves_[c]);
+    outgrown = outgrown || !in_range(curves_[c]);
+  }
+  joint_.restart();
+  resting_ = false;
+  patience_ = 0;
+  if (!outgrown) return;
+  gaussianize();
+  unmixer.reset();
+}
+
+void Straightener::serialize(Archive& archive) {
+  archive(window_, curves_, shares_, screen_, joint_, frames_seen_, resting_, patience_);
+  archive.within(age_, 0, kOldestFrames);
+  archive.within(credit_, 0, 1);
+}
+
+}  // namespace gaussline
