@@ -84,8 +84,10 @@ SensorCurve gaussianizing_curve(std::span<float> readings) noexcept {
     const double z = kOutermostKnot * (2 * static_cast<double>(k) / (kCurveKnots - 1) - 1);
     const float reading = readings[static_cast<std::size_t>(normal_cdf(z) * count)];
     if (curve.knots > 0 && reading == curve.readings[curve.knots - 1]) continue;
-    const auto ties = std::ranges::equal_range(readings, reading);
-    double share = (static_cast<double>(ties.begin() - readings.begin()) + 0.5 * ties.size()) / count;
+    const auto ties = std::equal_range(readings.begin(), readings.end(), reading);
+    double share = (static_cast<double>(ties.first - readings.begin()) +
+                    0.5 * static_cast<double>(ties.second - ties.first)) /
+                   count;
     if (below > 0 && reading == readings.front()) share = below;
     if (above > 0 && reading == readings.back()) share = 1 - above;
     curve.readings[curve.knots] = reading;

@@ -167,8 +167,8 @@ SensorCurve Straightener::place_knots(std::size_t channel) noexcept {
   const SensorCurve curve = gaussianizing_curve(readings);
   shares_[channel] = {};
   for (std::size_t k = 0; k < curve.knots; ++k) {
-    const auto ties = std::ranges::equal_range(readings, curve.readings[k]);
-    const auto below = (k + 1 < curve.knots ? ties.end() : ties.begin()) - readings.begin();
+    const auto ties = std::equal_range(readings.begin(), readings.end(), curve.readings[k]);
+    const auto below = (k + 1 < curve.knots ? ties.second : ties.first) - readings.begin();
     shares_[channel][k] = static_cast<float>(below) / static_cast<float>(readings.size());
   }
   return curve;
