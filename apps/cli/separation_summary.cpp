@@ -34,10 +34,11 @@ void say_outputs(const SeparatorStatus& status, const std::vector<double>& mixin
   for (std::size_t index = 0; index < status.outputs.size(); ++index) {
     const OutputStatus& output = status.outputs[index];
     if (output.active) {
-      rows.push_back({fmt::to_string(index), fmt::format("{:.1f}%", 100 * output.power_share),
-                      fmt::format("{:.2f}", output.skew), fmt::format("{:.2f}", output.excess_kurtosis),
-                      fmt::format("{:.3f}", output.dependence), output.separated ? "yes" : "no",
-                      strongest_channels(mixing, index, channels)});
+      rows.push_back(
+          {fmt::to_string(index), fmt::format("{:.1f}%", 100 * output.power_share),
+           fmt::format("{:.2f}", output.skew), fmt::format("{:.2f}", output.excess_kurtosis),
+           fmt::format("{:.3f}", output.dependence), output.separated ? "yes" : "no",
+           strongest_channels(mixing, index, channels) + (output.silent ? " (silent at the end)" : "")});
     } else {
       rows.push_back({fmt::to_string(index), "-", "-", "-", "-", "spare", ""});
     }
@@ -72,6 +73,8 @@ void summarise_separation(Separator& separator, const std::vector<io::Channel>& 
   say_outputs(status, separator.mixing(), channels);
   if (status.rank == 1 && separator.config().components == channels.size()) {
     warn("the input holds a single signal, which cannot be split: each source needs a sensor of its own");
+  } else if (status.rank == 0 && status.counts.frames > 4096) {
+    warn("nothing could be learned: the channels never vary, or no frame has a sample from all of them");
   } else if (!status.locked) {
     say("The matrix had not settled by the end. On a short file, more --passes may help.");
   } else if (!status.separated) {

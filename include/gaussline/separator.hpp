@@ -54,6 +54,9 @@ struct SeparatorConfig {
 struct OutputStatus {
   /// False for a spare output, which is all zeros because the input holds fewer sources than that.
   bool active = false;
+  /// Its source has been 30 dB under its usual level for a long while. The figures below are from before
+  /// that.
+  bool silent = false;
   /// False if it cannot be told from another output, or still shares much with one.
   bool separated = false;
   /// Its part of the power at the input, from 0 to 1.
@@ -61,7 +64,8 @@ struct OutputStatus {
   double skew = 0;
   /// 0 for a Gaussian.
   double excess_kurtosis = 0;
-  /// The largest share of its power that a filtered copy of one other output explains.
+  /// The largest share of its power that a filtered copy of one other output explains. For sound, also
+  /// how far its loudness follows another's.
   double dependence = 0;
 };
 
@@ -72,7 +76,7 @@ struct SeparatorStatus {
   bool locked = false;
   /// Locked, and every active output is separated.
   bool separated = false;
-  /// The number of active outputs.
+  /// The number of outputs that are active and not silent.
   std::size_t rank = 0;
   /// The mean over the active outputs: near 0 when they are independent, at most 1.
   double dependence = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace gaussline {
 namespace {
@@ -20,6 +21,7 @@ Challenger::Challenger(const Plan& plan)
 void Challenger::start(const LearningWindow& window, std::size_t hops, double margin) noexcept {
   search_.start(window.hops() - hops, hops, std::isinf(margin));
   margin_ = margin;
+  slices_left_ = 0;
   phase_ = Phase::kSearching;
 }
 
@@ -50,16 +52,20 @@ Challenger::Verdict Challenger::open(const LearningWindow& window, const Unmixin
   incumbent_.start(present.filters(), search_);
   std::size_t rank = 0;
   std::size_t sounding = 0;
+  std::size_t audible = 0;
   for (std::size_t i = 0; i < present.filters().rows(); ++i) {
     rank += present.spare(i) ? 0 : 1;
-    sounding += incumbent_.power(i) > 1e-4 * tracker.powers()[i] ? 1 : 0;
+    sounding += sounds(i, tracker) ? 1 : 0;
+    audible += incumbent_.power(i) > 1e-4 * tracker.powers()[i] ? 1 : 0;
   }
   // Costs at different ranks do not compare. A source that is only pausing keeps its output.
   if (search_.rank() > rank) return Verdict::kBetter;
   if (search_.rank() < rank) return sounding > search_.rank() ? Verdict::kBetter : Verdict::kNoBetter;
 
+  // Rearranging what is left in a pause is no gain, and would lose the source's place.
+  if (sounding < rank && keeps_sounding_outputs(present, tracker)) return Verdict::kNoBetter;
   // The tracker takes an output that has fallen far for a pause, and would wait for it for ever.
-  if (sounding < rank) margin_ = std::min(margin_, kMarginOverSilence);
+  if (audible < rank) margin_ = std::min(margin_, kMarginOverSilence);
   candidate_.start(search_.filters(), search_);
   const std::uint64_t unsearched = window.hops() - search_.first_hop() - search_.hops();
   const std::uint64_t hops = std::clamp<std::uint64_t>(
@@ -69,9 +75,24 @@ Challenger::Verdict Challenger::open(const LearningWindow& window, const Unmixin
   return Verdict::kPending;
 }
 
+bool Challenger::sounds(std::size_t output, const Tracker& tracker) const noexcept {
+  return incumbent_.power(output) > 1e-2 * tracker.powers()[output];
+}
+
+bool Challenger::keeps_sounding_outputs(const Unmixing& present, const Tracker& tracker) noexcept {
+  const Matrix<double>& patterns = search_.times_covariance(search_.filters());
+  for (std::size_t i = 0; i < patterns.rows(); ++i) {
+    const auto filter = present.filters().row(i);
+    const double covariance = std::inner_product(filter.begin(), filter.end(), patterns[i], 0.0);
+    if (sounds(i, tracker) && covariance * covariance < 0.95 * incumbent_.power(i)) return false;
+  }
+  return true;
+}
+
 void Challenger::serialize(Archive& archive) {
   archive.within(phase_, Phase::kIdle, Phase::kTrying);
-  archive(margin_, search_, incumbent_, candidate_, trial_hop_, slices_left_);
+  archive(margin_, search_, incumbent_, candidate_, trial_hop_);
+  archive.within(slices_left_, 0, 2 * search_.hops());
 }
 
 }  // namespace gaussline

@@ -40,6 +40,10 @@ class Challenger {
 
   Verdict open(const LearningWindow& window, const Unmixing& present, const Tracker& tracker) noexcept;
 
+  /// Whether a present output was near its usual power in the searched stretch.
+  [[nodiscard]] bool sounds(std::size_t output, const Tracker& tracker) const noexcept;
+  bool keeps_sounding_outputs(const Unmixing& present, const Tracker& tracker) noexcept;
+
   Phase phase_ = Phase::kIdle;
   double margin_ = 0;
   RotationSearch search_;

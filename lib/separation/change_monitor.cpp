@@ -25,7 +25,7 @@ float ChangeMonitor::observe(const Matrix<float>& gradient, std::size_t rank) no
     float* const squares = squares_[i];
     const float* const g = gradient[i];
     for (std::size_t j = 0; j < ratios_.size(); ++j) {
-      sums[j] = keep * sums[j] + g[j];
+      sums[j] = g[j] != 0 ? keep * sums[j] + g[j] : 0;  // a paused pair has no say
       squares[j] = keep * keep * squares[j] + g[j] * g[j];
       ratios[j] += sums[j] * sums[j] / (squares[j] + std::numeric_limits<float>::min());
     }

@@ -17,6 +17,8 @@ constexpr double kWanderForFullCorner = 0.3;
 constexpr double kLongestTurn = 0.12;
 /// A level this many of the hop's ranges from the baseline has jumped. Following it would ring for long.
 constexpr double kJumpRanges = 8;
+/// But a jump like one seen lately is a source's own, as in a square wave, and is there to be learned from.
+constexpr double kLeapKeptEachHop = 0.995;
 
 }  // namespace
 
@@ -45,12 +47,14 @@ void LearningWindow::append(const InputScreen& screen, std::size_t frames) noexc
     const InputScreen::Channel& channel = channels[c];
     Baseline& baseline = baselines_[c];
     const float* const x = screen.samples()[c];
+    const double leap = std::abs(channel.level - baseline.level);
     if (channel.range == 0) {
       baseline = {.level = channel.level};
     } else if (baseline.age == 0 ||
-               !(std::abs(channel.level - baseline.level) <= kJumpRanges * channel.range)) {
-      baseline = {.level = run_frames_ < frames ? x[0] : channel.level};
+               !(leap <= std::max<double>(kJumpRanges * channel.range, 3 * baseline.leap))) {
+      baseline = {.level = run_frames_ < frames ? x[0] : channel.level, .leap = baseline.age > 0 ? leap : 0};
     }
+    baseline.leap *= kLeapKeptEachHop;
     subtract(baseline, x, ring_[c] + head, before_wrap);
     subtract(baseline, x + before_wrap, ring_[c], frames - before_wrap);
     if (channel.range == 0) baseline.age = 0;
@@ -120,7 +124,7 @@ void LearningWindow::copy(std::uint64_t first, std::size_t count, Rows<float> to
 void LearningWindow::serialize(Archive& archive) {
   archive(frames_, corner_, ring_);
   for (Baseline& b : baselines_) {
-    archive(b.level, b.slope, b.age, b.recent_level, b.usual_level, b.wander_power, b.output_power);
+    archive(b.level, b.slope, b.age, b.leap, b.recent_level, b.usual_level, b.wander_power, b.output_power);
   }
 }
 

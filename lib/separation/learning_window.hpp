@@ -46,6 +46,8 @@ class LearningWindow {
     double slope = 0;
     /// Frames since it was seated on the signal.
     double age = 0;
+    /// The size of the last jump, fading.
+    double leap = 0;
     /// The hops' levels, smoothed a little and a lot; the power of the difference; and that of the output.
     double recent_level = 0;
     double usual_level = 0;

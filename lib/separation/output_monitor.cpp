@@ -13,6 +13,8 @@ namespace {
 /// In cycles a hop: dense where sound and biosignals have their power.
 constexpr std::array kFrequencies{1, 2, 4, 6, 8, 10, 13, 16, 20, 26, 33, 42, 54, 70, 90, 115};
 constexpr std::size_t kBands = kFrequencies.size();
+/// Of white noise at unit power, through the Hann window.
+constexpr double kBandPower = 1.5 / kHopFrames;
 constexpr float kDescribedHops = 16384;
 constexpr std::uint64_t kHopsUntilSilent = 64;
 /// Once there are this many segments, one hop in eight is enough.
@@ -20,8 +22,10 @@ constexpr float kEnoughSegments = 128;
 
 }  // namespace
 
-OutputMonitor::OutputMonitor(std::size_t outputs)
-    : outputs_(outputs),
+OutputMonitor::OutputMonitor(std::size_t outputs, bool sound)
+    : sound_(sound),
+      outputs_(outputs),
+      envelopes_(outputs),
       cross_spectra_(outputs * outputs, kBands),
       waves_(2 * kBands, kHopFrames),
       spectra_(outputs, 2 * kBands) {
@@ -37,6 +41,7 @@ void OutputMonitor::reset() noexcept {
   hops_ = 0;
   segments_ = 0;
   cross_spectra_.clear();
+  envelopes_.reset();
 }
 
 void OutputMonitor::observe(const Matrix<float>& y) noexcept {
@@ -45,12 +50,14 @@ void OutputMonitor::observe(const Matrix<float>& y) noexcept {
   for (std::size_t i = 0; i < outputs_.size(); ++i) {
     Output& output = outputs_[i];
     const std::array<float, 4> sums = kernels().power_sums(y[i], kHopFrames);
-    output.quiet_hops = sums[1] / kHopFrames <= 1e-4 * output.moments[1] ? output.quiet_hops + 1 : 0;
+    output.quiet_hops = sums[1] / kHopFrames <= 1e-3 * output.moments[1] ? output.quiet_hops + 1 : 0;
+    if (sound_) envelopes_.add(i, sums[1]);
     if (silent(i)) continue;
     for (std::size_t k = 0; k < sums.size(); ++k) {
       output.moments[k] += share * (sums[k] / kHopFrames - output.moments[k]);
     }
   }
+  if (sound_) envelopes_.end_hop();
   if (segments_ < kEnoughSegments || hops_ % 8 == 0) {
     segments_ = std::min(segments_ + 1, kDescribedHops / 8);
     add_spectra(y, 1 / segments_);
@@ -99,16 +106,19 @@ double OutputMonitor::excess_kurtosis(std::size_t output) const noexcept {
 }
 
 double OutputMonitor::dependence(std::size_t i, std::size_t j) const noexcept {
+  // In a band where j is 25 dB under its mean level, all that it holds may be a harmless trace of i.
+  const double floor = 3e-3 * kBandPower * power(j) + 1e-300;
   double explained = 0;
   double total = 0;
   for (std::size_t k = 0; k < kBands; ++k) {
     const double first = cross(i, j)[k];
     const double second = cross(j, i)[k];
-    if (cross(j, j)[k] > 0) explained += (first * first + second * second) / cross(j, j)[k];
+    explained += (first * first + second * second) / (cross(j, j)[k] + floor);
     total += cross(i, i)[k];
   }
   // Unrelated signals have a coherence of 1 / segments on average, and the largest of many is a few times it.
-  return total > 0 ? std::clamp(explained / total - 3 / segments_, 0.0, 1.0) : 0;
+  const double coherence = total > 0 ? std::min(explained / total - 3 / segments_, 1.0) : 0;
+  return std::max(coherence, envelopes_.dependence(i, j));
 }
 
 bool OutputMonitor::interchangeable(std::size_t i, std::size_t j) const noexcept {
@@ -128,7 +138,7 @@ bool OutputMonitor::interchangeable(std::size_t i, std::size_t j) const noexcept
 
 void OutputMonitor::serialize(Archive& archive) {
   for (Output& output : outputs_) archive(output.moments, output.quiet_hops);
-  archive(hops_, segments_, cross_spectra_);
+  archive(envelopes_, hops_, segments_, cross_spectra_);
 }
 
 }  // namespace gaussline

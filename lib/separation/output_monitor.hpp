@@ -11,22 +11,25 @@
 
 #include "base/archive.hpp"
 #include "base/matrix.hpp"
+#include "separation/envelope_monitor.hpp"
 
 namespace gaussline {
 
 class OutputMonitor {
  public:
-  explicit OutputMonitor(std::size_t outputs);
+  /// Only `sound` is judged by its loudness too: the sources of biosignals swell together by nature.
+  OutputMonitor(std::size_t outputs, bool sound);
 
   void reset() noexcept;
   void observe(const Matrix<float>& y) noexcept;
 
-  /// It has been 40 dB under its usual power for a long while.
+  /// It has been 30 dB under its usual power for a long while.
   [[nodiscard]] bool silent(std::size_t output) const noexcept;
   [[nodiscard]] double power(std::size_t output) const noexcept;
   [[nodiscard]] double skew(std::size_t output) const noexcept;
   [[nodiscard]] double excess_kurtosis(std::size_t output) const noexcept;
-  /// The share of output i's power that a filtered copy of output j explains, beyond chance.
+  /// The share of output i's power that a filtered copy of output j explains, beyond chance, or the
+  /// share of its loudness that j's does if that is more.
   [[nodiscard]] double dependence(std::size_t i, std::size_t j) const noexcept;
 
   /// Both look Gaussian and their spectra are alike, so any rotation of the pair would do as well.
@@ -46,7 +49,9 @@ class OutputMonitor {
     return cross_spectra_[i * outputs_.size() + j];
   }
 
+  bool sound_;
   std::vector<Output> outputs_;
+  EnvelopeMonitor envelopes_;
   std::uint64_t hops_ = 0;
   float segments_ = 0;
   /// A row a pair: the real parts where i >= j, and the imaginary parts where i < j.

@@ -33,7 +33,7 @@ class RunningMean {
 
   void serialize(Archive& archive) {
     archive(means_);
-    for (History& history : histories_) archive(history.frames, history.range, history.level);
+    for (History& history : histories_) archive(history.frames, history.range, history.level, history.leap);
   }
 
  private:
@@ -42,6 +42,8 @@ class RunningMean {
     /// The hops' usual range, and the level of the last hop that was no burst.
     double range = 0;
     double level = 0;
+    /// The size of recent steps.
+    double leap = 0;
   };
 
   // In usual ranges.
@@ -55,11 +57,17 @@ class RunningMean {
       if (history.frames == 0) mean = hop.level;
       return;
     }
+    const double leap = std::abs(hop.level - history.level);
+    // A step like one seen lately is the signal's own, as in a square wave.
     const bool step =
-        std::abs(hop.level - history.level) > kStepRanges * std::max<double>(hop.range, history.range);
-    if (step || history.frames == 0) history = {.range = hop.range};
+        leap > kStepRanges * std::max({static_cast<double>(hop.range), history.range, history.leap});
+    if (step || history.frames == 0) history = {.range = hop.range, .leap = history.frames > 0 ? leap : 0};
+    history.leap *= 0.999;
     const double trust = std::min(1.0, kBurstRanges * history.range / hop.range);
-    if (trust == 1) history.level = hop.level;
+    if (trust == 1) {
+      if (history.leap > 0) history.leap = std::max(history.leap, leap);
+      history.level = hop.level;
+    }
     history.range = std::clamp<double>(hop.range, 0.99 * history.range, 1.2 * history.range);
     const double weight = static_cast<double>(frames) * trust * trust;
     history.frames = std::min(history.frames + weight, memory_frames_);

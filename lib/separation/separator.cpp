@@ -154,8 +154,9 @@ struct Separator::Impl {
     double total_power = 0;
     for (std::size_t i = 0; i < status.outputs.size(); ++i) {
       OutputStatus& output = status.outputs[i] = {};
-      if (!unmixer.started() || unmixer.unmixing().spare(i) || monitor.silent(i)) continue;
+      if (!unmixer.started() || unmixer.unmixing().spare(i)) continue;
       output = {.active = true,
+                .silent = monitor.silent(i),
                 .separated = status.locked,
                 .power_share = monitor.power(i) * std::pow(pattern_length(i), 2),
                 .skew = monitor.skew(i),
@@ -183,10 +184,12 @@ struct Separator::Impl {
     status.relocks = unmixer.relocks();
     describe_outputs();
     status.rank = 0;
+    double active = 0;
     status.dependence = 0;
     for (const OutputStatus& output : status.outputs) {
       if (!output.active) continue;
-      status.dependence += (output.dependence - status.dependence) / static_cast<double>(++status.rank);
+      status.dependence += (output.dependence - status.dependence) / ++active;
+      status.rank += output.silent ? 0 : 1;
       status.separated = status.separated && output.separated;
     }
     return status;

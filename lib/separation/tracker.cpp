@@ -47,6 +47,7 @@ Tracker::Tracker(std::size_t outputs, bool sound)
       covariances_(outputs, kPadding),
       responses_(outputs, kPadding),
       weights_(outputs),
+      heard_(outputs),
       hop_powers_(outputs) {}
 
 void Tracker::restart() noexcept {
@@ -77,8 +78,10 @@ bool Tracker::observe(const Matrix<float>& y, bool unseen, float memory_hops) no
   float loudest_ratio = 0;
 
   for (std::size_t i = 0; i < size; ++i) {
-    const float power = hop_powers_[i] = kernels().dot(y[i], y[i], kHopFrames) / kHopFrames;
+    const std::array<float, 4> sums = kernels().power_sums(y[i], kHopFrames);
+    const float power = hop_powers_[i] = sums[1] / kHopFrames;
     if (!(power < kLoudestPower)) return false;
+    if (unseen && power > 0) outputs_[i].pause.observe(power, sums[3] / kHopFrames, powers_[i]);
     loudest = std::max(loudest, power);
     loudest_ratio = std::max(loudest_ratio, power / powers_[i]);
   }
@@ -97,14 +100,21 @@ bool Tracker::observe(const Matrix<float>& y, bool unseen, float memory_hops) no
     const float power = hop_powers_[i];
     follow_spectrum(i, y[i], measure_spectra);
     output.frames *= keep;
-    score_output(i, y[i], unseen, power > 1e-4F * powers_[i] * std::min(loudest_ratio, 1.0F));
+    const bool paused = unseen && output.pause.paused();
+    heard_[i] = paused ? 0 : 1;
+    score_output(i, y[i], unseen, !paused && power > 1e-4F * powers_[i] * std::min(loudest_ratio, 1.0F));
+    if (paused) std::ranges::fill(covariances_.row(i), 0.0F);
   }
 
   dots(gradient_, scores_, y);
   for (std::size_t i = 0; i < size; ++i) {
     const float weight = weights_[i];
-    for (float& element : gradient_.row(i)) element *= weight;
-    for (float& element : curvature_.row(i)) element *= keep;
+    float* const gradient = gradient_[i];
+    float* const curvature = curvature_[i];
+    const float* const heard = heard_.data();
+    // What is known of a paused source is neither added to nor forgotten.
+    for (std::size_t j = 0; j < size; ++j) gradient[j] *= weight * heard[j];
+    for (std::size_t j = 0; j < size; ++j) curvature[j] *= 1 - heard[j] * (1 - keep);
     gradient_[i][i] = 0;
   }
   add_dots(curvature_, responses_, covariances_);
@@ -192,13 +202,18 @@ Matrix<float>& Tracker::solve() noexcept {
   return step_;
 }
 
+std::size_t Tracker::pausing() const noexcept {
+  return std::ranges::count_if(outputs_, [](const Output& output) { return output.pause.may_have_paused(); });
+}
+
 bool Tracker::coloured() const noexcept {
   return std::ranges::any_of(outputs_, [](const Output& output) { return output.predictor.coloured(); });
 }
 
 void Tracker::serialize(Archive& archive) {
   for (Output& output : outputs_) {
-    archive(output.score, output.predictor, output.residual_power, output.noise_gain, output.frames);
+    archive(output.score, output.predictor, output.pause, output.residual_power, output.noise_gain,
+            output.frames);
   }
   archive(powers_, curvature_, memory_hops_, visits_, noise_bound_);
 }

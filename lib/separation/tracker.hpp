@@ -22,6 +22,7 @@
 #include "base/archive.hpp"
 #include "base/matrix.hpp"
 #include "marginal/score_estimator.hpp"
+#include "separation/pause_detector.hpp"
 #include "separation/predictor.hpp"
 #include "separation/unmixing.hpp"
 
@@ -52,6 +53,8 @@ class Tracker {
 
   /// Each output's recent power, which does not fade while it is silent.
   [[nodiscard]] const std::vector<float>& powers() const noexcept { return powers_; }
+  /// How many outputs hold only noise just now, or may.
+  [[nodiscard]] std::size_t pausing() const noexcept;
   /// Whether any output is far from white.
   [[nodiscard]] bool coloured() const noexcept;
 
@@ -61,6 +64,7 @@ class Tracker {
   struct Output {
     ScoreEstimator score;
     Predictor predictor;
+    PauseDetector pause;
 
     float residual_power = 0;
     /// Its power if each channel held only noise, independent and as strong as the channel's signal.
@@ -90,6 +94,8 @@ class Tracker {
   Matrix<float> covariances_;
   Matrix<float> responses_;
   std::vector<float> weights_;
+  /// 0 for a paused output, else 1.
+  std::vector<float> heard_;
   std::vector<float> hop_powers_;
 };
 

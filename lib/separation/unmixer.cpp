@@ -45,7 +45,7 @@ Unmixer::Unmixer(const Plan& plan, double highpass_cutoff)
       challenger_(plan),
       schedule_(plan),
       jump_monitor_(plan.outputs, kJumpMonitorHops),
-      monitor_(plan.outputs),
+      monitor_(plan.outputs, plan.sound),
       gathered_(plan.channels, kHopFrames),
       outputs_(plan.outputs, kHopFrames) {}
 
@@ -101,6 +101,7 @@ bool Unmixer::learn_new(Rows<const float> x) noexcept {
   if (!learn(x, true)) return ++unusable_hops_ < kUnusableHopsBeforeRestart;
   unusable_hops_ = 0;
   if (!plan_.steered) monitor_.observe(outputs_);
+  if (locked_ && tracker_.pausing() >= rank_) return true;
   memory_.watch(tracker_, rank_, locked_);
   watch_for_jump(x);
   return true;
@@ -132,8 +133,8 @@ void Unmixer::tick(const InputScreen& screen) noexcept {
     if (verdict != Challenger::Verdict::kPending) conclude(verdict == Challenger::Verdict::kBetter);
   }
   search_credit_ = std::min(search_credit_, 0.0F);
-  // Old frames would hold a drifting matrix back.
-  if (!started() || memory_.drifting()) return;
+  // Old frames would hold a drifting matrix back, and a pause is not worth a second look.
+  if (!started() || memory_.drifting() || (locked_ && tracker_.pausing() >= rank_)) return;
   const auto revisits = static_cast<float>(locked_ ? plan_.revisits : plan_.revisits_while_locking);
   revisit_credit_ += revisits / kTicksPerHop * std::min(1.0F, kFullEffortHops / memory_.hops());
   for (; revisit_credit_ >= 1; --revisit_credit_) revisit();
@@ -171,12 +172,12 @@ void Unmixer::watch_for_jump(Rows<const float> x) noexcept {
 
 void Unmixer::challenge_if_due() noexcept {
   const std::size_t hops = schedule_.due(window_.hops());
-  if (hops == 0 || challenger_.busy()) return;
+  if (hops == 0 || challenger_.busy() || (locked_ && tracker_.pausing() >= rank_)) return;
   double margin = locked_ ? kMarginLocked : kMarginUnlocked;
   if (!plan_.sound) {
-    const bool would_forget = window_.hops() - hops > epoch_;
+    const bool would_forget = locked_ && tracker_.coloured() && window_.hops() - hops > epoch_;
     // A burst of movement passes, while a new mixture is still there when the stretch has grown.
-    if (would_forget && locked_ && tracker_.coloured() && hops < plan_.longest_search_hops) return;
+    if (would_forget && hops < plan_.longest_search_hops) return;
     margin += (would_forget ? kSlowMarginPerOutputToForget : kSlowMarginPerOutput) *
               static_cast<double>(plan_.outputs);
   }
@@ -185,11 +186,20 @@ void Unmixer::challenge_if_due() noexcept {
 
 void Unmixer::conclude(bool better) noexcept {
   RotationSearch& search = challenger_.search();
+  const bool new_rank = started() && search.rank() != rank_;
+  // Any matrix that untangles the noise beats the true one during a pause. After a real jump, every output
+  // hears every source, so none seems to pause.
+  if (better && locked_ && !new_rank && tracker_.pausing() > 0) {
+    schedule_.record(search.first_hop() + search.hops(), search.hops(), false);
+    return;
+  }
   schedule_.record(search.first_hop() + search.hops(), search.hops(), !better && started());
   if (better) {
     relocks_ += locked_ ? 1 : 0;
     unmixing_.set(search.filters(), search.times_covariance(search.filters()));
-    restart(search.rank(), search.first_hop());
+    // The stretch that showed a new rank most likely began before the change.
+    if (new_rank) schedule_.start_round(window_.hops());
+    restart(search.rank(), new_rank ? window_.hops() - 1 : search.first_hop());
   } else if (started()) {
     locked_ = locked_ || search.hops() >= plan_.locking_search_hops;
     if (rank_ < plan_.channels && search.rank() == rank_) {

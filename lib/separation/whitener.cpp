@@ -52,6 +52,7 @@ struct Whitener::Impl {
         segments(kSegments, Moments(size)),
         matrix(size, size),
         mean(size),
+        peaks(size),
         previous_axes(size, size),
         window(size),
         principal(size),
@@ -72,14 +73,24 @@ struct Whitener::Impl {
     segments[newest].add(path.screen.samples(), frames, work);
     const double held = segments[newest].frames();
     // At the start, each doubling of the frames is worth a refresh.
-    if (freezing || held >= static_cast<double>(segment_frames) || held >= 2 * estimated_from || rank == 0) {
+    if (freezing || held >= static_cast<double>(segment_frames) || held >= 2 * estimated_from || rank == 0 ||
+        swelled()) {
       refresh();
       path.map.fade_to(matrix, mean,
                        freezing || path.counts.frames == frames ? 0 : std::min(frames, kHopFrames));
     }
   }
 
+  /// A matrix fitted to the quiet before an onset would blow it up for the rest of the segment.
+  [[nodiscard]] bool swelled() const noexcept {
+    for (std::size_t c = 0; c < size; ++c) {
+      if (path.screen.channels()[c].peak > 2 * peaks[c]) return true;
+    }
+    return false;
+  }
+
   void refresh() noexcept {
+    std::ranges::transform(path.screen.channels(), peaks.begin(), &InputScreen::Channel::peak);
     window.clear();
     for (const Moments& segment : segments) window.add(segment);
     estimated_from = window.frames();
@@ -129,11 +140,12 @@ struct Whitener::Impl {
     estimated_from = 0;
     matrix.clear();
     std::ranges::fill(mean, 0.0);
+    std::ranges::fill(peaks, 0.0F);
     previous_axes.clear();
   }
 
   void serialize(Archive& archive) {
-    archive(path, segments, estimated_from, rank, matrix, mean, previous_axes);
+    archive(path, segments, estimated_from, rank, matrix, mean, peaks, previous_axes);
     archive.within(newest, 0, kSegments - 1);
   }
 
@@ -148,6 +160,8 @@ struct Whitener::Impl {
   std::size_t rank = 0;
   Matrix<float> matrix;
   std::vector<double> mean;
+  /// The channels' at the last refresh.
+  std::vector<float> peaks;
   Matrix<double> previous_axes;
   // Scratch.
   WhitenerStatus status;

@@ -20,7 +20,7 @@ namespace {
 constexpr std::string_view kFilterName = "filter";
 constexpr double kNotStarted = std::numeric_limits<double>::quiet_NaN();
 
-enum class Response { kHighpass, kLowpass, kNotch };
+enum class SectionKind { kHighpass, kLowpass, kNotch };
 
 /// Two trapezoidal integrators in a loop: the bilinear transform of 1 / (s^2 + damping s + 1).
 class Biquad {
@@ -32,12 +32,12 @@ class Biquad {
     void serialize(Archive& archive) { archive(band, low); }
   };
 
-  Biquad(Response response, double cycles_per_frame, double damping)
+  Biquad(SectionKind kind, double cycles_per_frame, double damping)
       : gain_(std::tan(std::numbers::pi * cycles_per_frame)),
         feedback_(gain_ + damping),
         scale_(1 / (1 + gain_ * feedback_)),
-        high_share_(response == Response::kLowpass ? 0 : 1),
-        low_share_(response == Response::kHighpass ? 0 : 1) {}
+        high_share_(kind == SectionKind::kLowpass ? 0 : 1),
+        low_share_(kind == SectionKind::kHighpass ? 0 : 1) {}
 
   double step(double sample, State& state) const noexcept {
     const double high = (sample - state.low - feedback_ * state.band) * scale_;
@@ -72,12 +72,12 @@ double cycles_per_frame(const char* filter, double frequency_hz, double rate_hz)
   throw std::invalid_argument(message.str());
 }
 
-void add_butterworth(std::vector<Biquad>& sections, Response response, double cycles, std::size_t order) {
+void add_butterworth(std::vector<Biquad>& sections, SectionKind kind, double cycles, std::size_t order) {
   std::vector<std::complex<float>> poles(order);
   std::complex<float> gain;
   butter_azpkf(static_cast<unsigned>(order), nullptr, poles.data(), &gain);
   for (const std::complex<float> pole : poles) {
-    if (pole.imag() > 0) sections.emplace_back(response, cycles, -2 * pole.real());
+    if (pole.imag() > 0) sections.emplace_back(kind, cycles, -2 * pole.real());
   }
 }
 
@@ -96,16 +96,16 @@ std::vector<Biquad> design_sections(const FilterConfig& config) {
   validate(config);
   std::vector<Biquad> sections;
   if (config.highpass_hz != 0) {
-    add_butterworth(sections, Response::kHighpass,
+    add_butterworth(sections, SectionKind::kHighpass,
                     cycles_per_frame("high-pass", config.highpass_hz, config.rate_hz), config.order);
   }
   if (config.lowpass_hz != 0) {
-    add_butterworth(sections, Response::kLowpass,
+    add_butterworth(sections, SectionKind::kLowpass,
                     cycles_per_frame("low-pass", config.lowpass_hz, config.rate_hz), config.order);
   }
   for (const double notch_hz : config.notches_hz) {
     const double cycles = cycles_per_frame("notch", notch_hz, config.rate_hz);
-    sections.emplace_back(Response::kNotch, cycles, 1 / config.notch_q);
+    sections.emplace_back(SectionKind::kNotch, cycles, 1 / config.notch_q);
   }
   return sections;
 }

@@ -48,11 +48,12 @@ int main() {
     if (frames % kReportFrames != 0) continue;
     const double distance = distance_from_normal(gaussian[0]);
     const double db = separation_db(separated, s, 0, kBlock);
-    if (frames <= 2 * kReportFrames) first_kib = peak_kib();
+    const long kib = peak_kib();
+    if (frames <= 2 * kReportFrames) first_kib = kib;  // the first report allocates for itself
     std::printf("%11llu frames: KS %.4f, %.1f dB, peak %ld KiB\n", static_cast<unsigned long long>(frames),
-                distance, db, peak_kib());
+                distance, db, kib);
     std::fflush(stdout);
-    sound = sound && distance < 0.008 && db > 50 && peak_kib() == first_kib;
+    sound = sound && distance < 0.008 && db > 60 && kib == first_kib;
   }
   sound = sound && separator.status().counts.frames == kFrames && gaussianizer.counts().frames == kFrames;
   std::puts(sound ? "passed" : "FAILED");

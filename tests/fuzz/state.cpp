@@ -33,8 +33,10 @@ std::string saved_body(Stage stage, std::size_t frames = 300) {
 template <class Stage>
 void load_and_run(std::string_view state) try {
   Stage stage = Stage::load(std::as_bytes(std::span(state)));
-  feed(stage, 80);
+  feed(stage, 300);
   if constexpr (requires { stage.status(); }) static_cast<void>(stage.status());
+  if constexpr (requires { stage.freeze(); }) stage.freeze();
+  if constexpr (requires { stage.mixing(); }) static_cast<void>(stage.mixing());
 } catch (const StateError&) {
 }
 
@@ -48,6 +50,8 @@ std::vector<std::string> seeds() {
       saved_body(Separator({.channels = 2, .window_frames = 2048}), 1270),
       saved_body(Separator({.channels = 2, .rate_hz = 250, .window_frames = 2048, .revisits = 4}), 1270),
       saved_body(Separator({.channels = 2, .model = Model::kHomomorphic, .window_frames = 2048})),
+      saved_body(PriceAnalyser({.lags = 2, .window_frames = 4096, .method = PriceMethod::kTheorem})),
+      saved_body(Separator({.channels = 2, .model = Model::kPostNonlinear, .window_frames = 2048}), 1270),
       saved_body(Filter({.channels = 2, .highpass_hz = 100, .notches_hz = {50}})),
   };
 }
@@ -58,6 +62,7 @@ void exercise(std::string_view bytes) {
   load_and_run<Gaussianizer>(state);
   load_and_run<Whitener>(state);
   load_and_run<Separator>(state);
+  load_and_run<PriceAnalyser>(state);
   load_and_run<Filter>(state);
 }
 

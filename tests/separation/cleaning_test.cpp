@@ -54,6 +54,8 @@ TEST_F(Cleaning, FollowsTheRankUpAndDown) {
   }
   through(separator, mix(mixing_, fewer));
   EXPECT_EQ(separator.status().rank, 2U);
+  const OutputStatus& stopped = separator.status().outputs[best_output(after, s_, 2, 30000, 1024)];
+  EXPECT_TRUE(stopped.active && stopped.silent);
 }
 
 TEST_F(Cleaning, GivesAsFewComponentsAsAskedFor) {

@@ -69,14 +69,16 @@ TEST(Separator, SaysThatTwoLikeGaussiansAreNotSeparated) {
   }
 }
 
-TEST(Separator, SaysThatAnEchoingRoomIsNotSeparated) {
+/// Each talker reaches each microphone directly, and by 40 echoes over this many frames.
+void expect_room_not_separated(double echo_frames) {
   Random random(5);
-  const Signal s = talkers(2, 64000);
+  const Signal s = talkers(2, 104000);
   Signal x(2, s.frames);
   for (std::size_t path = 0; path < 4; ++path) {
     for (int echo = 0; echo < 40; ++echo) {
-      const auto delay = static_cast<std::size_t>((echo == 0 ? 30 : 1600) * random.uniform());
-      const double gain = echo == 0 ? 1 : 0.5 * random.normal() * std::exp(-static_cast<double>(delay) / 500);
+      const auto delay = static_cast<std::size_t>((echo == 0 ? 30 : echo_frames) * random.uniform());
+      const double gain =
+          echo == 0 ? 1 : 0.5 * random.normal() * std::exp(-3 * static_cast<double>(delay) / echo_frames);
       for (std::size_t t = delay; t < s.frames; ++t)
         x[path / 2][t] += static_cast<float>(gain * s[path % 2][t - delay]);
     }
@@ -85,6 +87,11 @@ TEST(Separator, SaysThatAnEchoingRoomIsNotSeparated) {
   through(separator, x);
   EXPECT_FALSE(separator.status().separated);
   EXPECT_GT(separator.status().dependence, 0.1);
+}
+
+TEST(Separator, SaysThatAnEchoingRoomIsNotSeparated) {
+  expect_room_not_separated(1600);
+  expect_room_not_separated(10000);
 }
 
 TEST(Separator, DescribesEachOutputInTheInputsUnits) {

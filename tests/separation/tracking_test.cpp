@@ -68,6 +68,31 @@ TEST(Tracking, FollowsADriftInRealSpeech) {
             28);
 }
 
+TEST(Tracking, KeepsItsMatrixThroughAPauseThatHoldsOnlyNoise) {
+  Random random(5);
+  const Signal s = talkers(3, 64000);
+  const Signal speech = mix(random_mixing(3, random, 4), s);
+  const auto noisy = [&](Signal x) {
+    for (float& sample : x.samples) sample += static_cast<float>(0.003 * random.normal());
+    return x;
+  };
+  Separator separator({.channels = 3, .rate_hz = 8000});
+  through(separator, noisy(speech));
+  const Signal before = mix(from_rows(separator.unmixing(), 3), speech);
+  through(separator, noisy(Signal(3, 40000)));
+  const Signal after = mix(from_rows(separator.unmixing(), 3), speech);
+  for (std::size_t i = 0; i < 3; ++i) EXPECT_GT(correlation(before[i], after[i]), 0.9999) << i;
+}
+
+TEST(Tracking, ASlowStreamRecoversSoonAfterAChannelReturns) {
+  Random random(6);
+  const Signal s = sources(std::vector(3, Shape::kLaplace), 20000, random);
+  Signal x = mix(random_mixing(3, random), s);
+  std::ranges::fill(x[1].subspan(8000, 5000), 0.0F);
+  Separator separator({.channels = 3, .rate_hz = 250});
+  EXPECT_GT(separation_db(through(separator, x), s, 16000, 4000), 25);
+}
+
 TEST(Tracking, UpdatesMakeNoClicks) {
   // Smooth sources, so that any step in an output is the separator's own.
   Signal s(2, 40000);
