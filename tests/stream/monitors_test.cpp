@@ -1,0 +1,113 @@
+#include "gaussline/monitors.hpp"
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <random>
+
+#include "gaussline/stirred_scene.hpp"
+
+namespace gaussline {
+namespace {
+
+constexpr float kAbsent = std::numeric_limits<float>::quiet_NaN();
+
+std::vector<float> flat_noise(std::size_t frames, float rms, unsigned seed, float offset = 0) {
+  std::mt19937 random(seed);
+  std::uniform_real_distribution<float> uniform(-std::sqrt(3.0F), std::sqrt(3.0F));
+  std::vector<float> samples(frames);
+  std::ranges::generate(samples, [&] { return offset + rms * uniform(random); });
+  return samples;
+}
+
+TEST(Envelope, KeepsTheLatestFinishedColumns) {
+  Envelope envelope(1, 3, 2);
+  const std::vector<float> samples = {9, 9, 1, -2, kAbsent, kAbsent, kAbsent, 5, 7};
+  envelope.add(interleaved(samples, 1).slice(0, 3));
+  envelope.add(interleaved(samples, 1).slice(3, 6));
+  using testing::FieldsAre;
+  EXPECT_THAT(
+      envelope.columns(0),
+      testing::ElementsAre(FieldsAre(-2, 1), FieldsAre(testing::IsNan(), testing::IsNan()), FieldsAre(5, 5)));
+}
+
+TEST(RecentFrames, SpreadsOverTheSpanWithoutLockingOnToAPeriod) {
+  RecentFrames recent(1, 100, 1000);
+  for (int frame = 0; frame < 5000; ++frame) {
+    const auto sample = static_cast<float>(frame);
+    recent.add(interleaved(&sample, 1, 1));
+  }
+  const auto kept = recent.channel(0);
+  EXPECT_NEAR(std::ranges::min(kept), 4005, 5);
+  EXPECT_NEAR(std::ranges::max(kept), 4995, 5);
+  EXPECT_LT(std::ranges::count_if(kept, [](float frame) { return std::fmod(frame, 10) == 0; }), 25);
+}
+
+TEST(Histogram, IsADensityOfTheFiniteSamples) {
+  const std::vector<float> samples = {0, 1, 1, 4, 100, kAbsent};
+  EXPECT_THAT(histogram(samples, {0, 4}, 2), testing::Pointwise(testing::DoubleEq(), {0.3, 0.1}));
+  EXPECT_THAT(central_range(samples, 0.2), testing::FieldsAre(1, 4));
+  EXPECT_THAT(central_range(std::vector<float>{3, 3}, 0), testing::FieldsAre(0, 6));
+}
+
+TEST(SourcePlane, LeavesOutOtherSourcesAndWhitensToARotation) {
+  const std::array sources = {flat_noise(50'000, 1, 1), flat_noise(50'000, 1, 2), flat_noise(50'000, 1, 3)};
+  std::array<std::vector<float>, 2> inputs;
+  for (std::size_t t = 0; t < sources[0].size(); ++t) {
+    inputs[0].push_back(3 * sources[0][t] + 4 * sources[1][t] + sources[2][t] + 50);
+    inputs[1].push_back(t == 7 ? kAbsent : sources[0][t] - sources[2][t]);
+  }
+  const SourcePlane plane = source_plane({inputs[0], inputs[1]}, {sources[0], sources[1]});
+  EXPECT_THAT(plane.to_mixed, testing::Pointwise(testing::DoubleNear(0.02), {0.6, 0.8, 1.0, 0.0}));
+  const auto [a, b, c, d] = plane.to_whitened;
+  EXPECT_THAT((std::array{a * a + b * b, a * c + b * d, c * c + d * d}),
+              testing::Pointwise(testing::DoubleNear(0.02), {1.0, 0.0, 1.0}));
+}
+
+std::vector<float> matched(const std::vector<float>& reference, std::vector<float> sound) {
+  LevelMatcher(1, 8000).process(interleaved(reference, 1), interleaved(sound, 1), interleaved(sound, 1));
+  return sound;
+}
+
+double level_of(const std::vector<float>& sound) {
+  return std::sqrt(std::inner_product(sound.begin(), sound.end(), sound.begin(), 0.0) /
+                   static_cast<double>(sound.size()));
+}
+
+TEST(LevelMatcher, MatchesAQuietInputAndCapsALoudOne) {
+  EXPECT_NEAR(level_of(matched(flat_noise(40'000, 0.01, 1), flat_noise(40'000, 1, 2, 30))), 0.01, 0.001);
+  EXPECT_NEAR(level_of(matched(flat_noise(40'000, 500, 1, 1e4), flat_noise(40'000, 1e-6, 2))), 0.2, 0.01);
+}
+
+TEST(LevelMatcher, NeverLetsABurstOrABadSampleThrough) {
+  std::vector<float> sound = flat_noise(40'000, 1, 2);
+  std::fill_n(sound.begin(), 20'000, 0);
+  sound[30'000] = 1e30;
+  sound[30'001] = kAbsent;
+  const auto within = [](float peak) { return testing::Each(testing::FloatNear(0, peak)); };
+  EXPECT_THAT(matched(flat_noise(40'000, 0.01, 1), sound), within(0.02));
+  EXPECT_THAT(matched(flat_noise(40'000, 100, 1), sound), within(0.9));
+}
+
+TEST(StirredScene, EachStirGivesAMixtureThatTheOldSolutionDoesNotUndo) {
+  StirredScene stirred(8000);
+  StirredScene behind(8000);
+  std::vector<float> sources(4 * 8000);
+  std::vector<float> mixture(sources.size());
+  std::vector<float> old_mixture(sources.size());
+  for (int stir = 0; stir < 5; ++stir, behind.stir()) {
+    stirred.stir();
+    ASSERT_TRUE(stirred.render(planar(sources, 4), planar(mixture, 4)));
+    ASSERT_TRUE(behind.render(planar(sources, 4), planar(old_mixture, 4)));
+    SeparationScore likeness(4);
+    likeness.add(planar(old_mixture, 4), planar(mixture, 4));
+    EXPECT_LT(std::ranges::min(likeness.paired(), {}, &SourceMatch::db).db, 5);
+    EXPECT_NEAR(level_of(mixture) / level_of(old_mixture), 1, 0.2);
+  }
+}
+
+}  // namespace
+}  // namespace gaussline
