@@ -2,20 +2,27 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 
-add_executable(gaussline_cli
+# Both gaussline and gaussline-live are made of these: see live.hpp.
+add_library(gaussline_commands OBJECT
   main.cpp command_line.cpp console.cpp interrupt.cpp
   channel_list.cpp input.cpp output.cpp stage_job.cpp state_file.cpp
   convert.cpp
   demo.cpp demo_sources.cpp
   gaussianize.cpp
   info.cpp
+  live.cpp
   price.cpp price_json.cpp price_report.cpp line_plot.cpp
   separate.cpp separation_summary.cpp
   whiten.cpp)
-gaussline_target(gaussline_cli)
-target_compile_definitions(gaussline_cli PRIVATE GAUSSLINE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gaussline_cli PRIVATE gaussline::gaussline gaussline::io gaussline::stream
-                      CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+gaussline_target(gaussline_commands)
+target_compile_definitions(gaussline_commands PRIVATE GAUSSLINE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(gaussline_commands PUBLIC gaussline::gaussline gaussline::io gaussline::stream
+                      fmt::fmt nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 # The time is spent in the libraries, so the command is built for a short wait instead.
-target_compile_options(gaussline_cli PRIVATE -O1)
-set_target_properties(gaussline_cli PROPERTIES OUTPUT_NAME gaussline UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(gaussline_commands PRIVATE -O1)
+set_target_properties(gaussline_commands PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+add_executable(gaussline_cli live_launcher.cpp)
+gaussline_target(gaussline_cli)
+target_link_libraries(gaussline_cli PRIVATE gaussline_commands)
+set_target_properties(gaussline_cli PROPERTIES OUTPUT_NAME gaussline)

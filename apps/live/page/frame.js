@@ -1,0 +1,34 @@
+// What GET /frame gives. A "step" runs from 0 to STEPS across its plot, and is null for a missing sample.
+
+export const STEPS = 1000;
+
+/** @typedef {(number | null)[]} Steps */
+/** @typedef {(number | null)[]} Levels In dB, at equal steps from 0 to half the rate. */
+/** @typedef {{range: number, edges: Steps}} Lane The low and the high edge of each column in turn. */
+/**
+ * @template Point
+ * @typedef {{now: number, seconds: number, points: (Point & {t: number})[]}} History
+ */
+/**
+ * @typedef {object} Frame
+ * @property {{label: string, rate: number, block: number, names: string[], truth: string[]}} stream
+ * @property {{model: string, models: string[], window: number, frozen: boolean, removed: number[],
+ *   play: string}} settings
+ * @property {{locked: boolean, separated: boolean, dependence: number,
+ *   outputs: {active: boolean, share: number}[]}} separator
+ * @property {number} firstShown
+ * @property {number} shown
+ * @property {{columns: number, seconds: number, inputs: Lane[], outputs: Lane[]}} scope
+ * @property {{window: number, sigmas: number, normalTop: number, channels: {low: number, high: number,
+ *   kernel: number, bars: Steps, curve: Steps, gaussianized: Steps}[]}} marginals
+ * @property {{pair: number[], sigmas: number, x: number[], y: number[], matrices: number[][]}} scatter
+ * @property {History<{dependence: number, db: number[], event?: string}> & {outputOfSource: number[]}} trend
+ * @property {{device: string, devices: string[], drive: number, channel: number, result: null | {
+ *   input: Levels, predicted: Levels, measured: Levels, distortion: Levels,
+ *   predictedSdr: number | null, measuredSdr: number | null, error: number | null}}} spectrum
+ * @property {History<{worker: number, gap: boolean}> & {frames: number, overruns: number, sourceGaps: number,
+ *   lostFrames: number, underruns: number, peakBacklog: number, callbacks: number, medianUs: number,
+ *   p999Us: number, maxUs: number}} load
+ */
+
+/** @typedef {{element: HTMLElement, draw: (frame: Frame) => void}} Widget A panel or a control. */

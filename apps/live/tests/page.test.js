@@ -1,0 +1,120 @@
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { Workspace, until } from "./harness.js";
+import { knownMixture } from "./signals.js";
+
+/** @import {Page} from "playwright-core" */
+
+/**
+ * @param {Page} page
+ * @param {string} selector
+ */
+const pictures = (page, selector) =>
+  page.$$eval(selector, (canvases) =>
+    canvases.map((canvas) => /** @type {HTMLCanvasElement} */ (canvas).toDataURL()),
+  );
+
+/**
+ * The worst of the sources' scores as the page shows them; NaN while there are none.
+ * @param {Page} page
+ */
+async function worstScore(page) {
+  const scores = (await page.innerText("#trend .legend")).match(/-?\d+(?= dB)/g);
+  return scores?.length === 4 ? Math.min(...scores.map(Number)) : NaN;
+}
+
+test("the built-in scene", async (t) => {
+  const workspace = new Workspace(t);
+  const live = await workspace.live();
+  const { page, faults } = await workspace.browse(live.url);
+  /** @param {string} name */
+  const press = (name) => page.getByRole("button", { name }).click();
+  const separated = () => until(async () => (await worstScore(page)) > 30);
+
+  await t.test("moves every plot", async () => {
+    const before = await pictures(page, "canvas");
+    assert.ok(before.length >= 22);
+    await until(async () => (await pictures(page, "canvas")).every((picture, k) => picture !== before[k]));
+  });
+
+  await t.test("loses its score when stirred, and recovers by itself", async () => {
+    await separated();
+    await press("Stir the mixture");
+    await until(async () => {
+      const { points } = (await live.frame()).trend;
+      const since = points.slice(points.findIndex((point) => point.event === "stir"));
+      const drop = since.findIndex((point) => Math.max(...point.db) < 25);
+      return drop >= 0 && since.slice(drop).some((point) => Math.min(...point.db) > 30);
+    });
+    await separated();
+  });
+
+  await t.test("stays mixed when stirred while frozen, until it is reset", async () => {
+    await press("Freeze");
+    await page.waitForSelector("#state[data-state=Frozen]");
+    await press("Stir the mixture");
+    await until(async () => (await worstScore(page)) < 10);
+    const dropped = (await live.frame()).trend.now;
+    await until(async () => (await live.frame()).trend.now > dropped + 2);
+    assert.ok((await worstScore(page)) < 10);
+    await press("Reset");
+    await separated();
+  });
+
+  await t.test("removes a component, and changes model and window", async () => {
+    await press("Remove output 2");
+    await page.locator("#outputs").getByText("less 2").first().waitFor();
+    await page.selectOption("[name=window]", "16384");
+    await page.selectOption("[name=model]", "homomorphic");
+    await page.waitForSelector("#outputs button:disabled");
+    const { model, window, removed } = (await live.frame()).settings;
+    assert.deepEqual({ model, window, removed }, { model: "homomorphic", window: 16384, removed: [] });
+  });
+
+  await t.test("predicts what it measures, at any drive", async () => {
+    const ratios = async () =>
+      ((await page.innerText("#spectrum")).match(/-?[\d.]+(?= dB (predicted|measured))/g) ?? []).map(Number);
+    await page.selectOption("[name=device]", "tanh");
+    await page.fill("[name=drive]", "-20");
+    await until(async () => (await ratios()).filter((db) => db > 20).length === 2);
+    await page.fill("[name=drive]", "20");
+    const [predicted, measured] = await until(async () => {
+      const both = await ratios();
+      return both[0] < 10 ? both : null;
+    });
+    assert.ok(Math.abs(predicted - measured) < 0.5);
+  });
+
+  await t.test("fits a phone", async () => {
+    await page.setViewportSize({ width: 360, height: 700 });
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+  });
+
+  await t.test("says when the stream has stopped", async () => {
+    live.child.kill("SIGINT");
+    await page.waitForSelector("#state[data-state=Stopped]");
+    assert.equal(await live.ended, "SIGINT");
+    assert.deepEqual(faults, []);
+  });
+});
+
+test("a table's channel names stay text, and all its channels can be reached", async (t) => {
+  const workspace = new Workspace(t);
+  const names = ["<img src=x>", "<b>bold</b>", ..."cdefghij"];
+  const { mixture } = knownMixture(names.length, 30_000);
+  const rows = Array.from({ length: 30_000 }, (_, k) =>
+    mixture.subarray(k * names.length, (k + 1) * names.length),
+  );
+  writeFileSync(join(workspace.folder, "in.csv"), [names, ...rows].map((row) => row.join()).join("\n"));
+  const live = await workspace.live(["--input", "in.csv", "--rate", "100"]);
+  const { page, faults } = await workspace.browse(live.url);
+
+  assert.deepEqual(await page.locator("#inputs .lane b").allTextContents(), names.slice(0, 8));
+  assert.equal(await page.locator("main img, #controls img").count(), 0);
+  assert.equal(await page.getByRole("button", { name: "Stir" }).count(), 0);
+  await page.selectOption("[name=first-shown]", "2");
+  await page.locator("#marginals").getByText("j", { exact: true }).waitFor();
+  assert.deepEqual(faults, []);
+});
