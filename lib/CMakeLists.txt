@@ -5,6 +5,7 @@ add_library(gaussline
   base/archive.cpp
   base/symmetric_eigen.cpp
   kernels/kernels.cpp
+  marginal/envelope_score.cpp
   marginal/exact_parzen.cpp
   marginal/gaussianizer.cpp
   marginal/grid_planner.cpp
@@ -33,6 +34,7 @@ add_library(gaussline
   price/table_fit.cpp
   price/tap_model.cpp
   price/tap_reservoir.cpp
+  marginal/source_distribution.cpp
   separation/challenger.cpp
   separation/change_monitor.cpp
   separation/curves/curve.cpp
@@ -45,6 +47,7 @@ add_library(gaussline
   separation/memory.cpp
   separation/moments.cpp
   separation/output_monitor.cpp
+  separation/paper_topology.cpp
   separation/plan.cpp
   separation/predictor.cpp
   separation/principal_axes.cpp

@@ -11,6 +11,9 @@ gaussline_test(gaussline_core_tests
     marginal/kernel_size_test.cpp
     marginal/marginal_test.cpp
     separation/cleaning_test.cpp
+    separation/complex_test.cpp
+    separation/known_sources_test.cpp
+    separation/paper_topology_test.cpp
     separation/post_nonlinear_test.cpp
     separation/separator_test.cpp
     separation/tracking_test.cpp

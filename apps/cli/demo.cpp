@@ -1,12 +1,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <complex>
 #include <filesystem>
 #include <system_error>
 
 #include "commands.hpp"
 #include "console.hpp"
 #include "demo_sources.hpp"
+#include "gaussline/io.hpp"
+#include "gaussline/radio_scene.hpp"
 #include "gaussline/scene.hpp"
 #include "gaussline/separator.hpp"
 #include "interrupt.hpp"
@@ -56,11 +59,60 @@ SeparationScore score_second_half(InputView sources, InputView channels) {
   return score;
 }
 
+/// A transmitter against all else in its best I and Q pair, over the second half.
+std::string radio_score(InputView transmitters, std::size_t source, InputView pairs) {
+  double best = 0;
+  for (std::size_t c = 0; c < pairs.channels(); c += 2) {
+    std::complex<double> product;
+    double sent_power = 0;
+    double heard_power = 0;
+    for (std::size_t t = pairs.frames() / 2; t < pairs.frames(); ++t) {
+      const std::complex<double> sent(transmitters(t, 2 * source), transmitters(t, 2 * source + 1));
+      const std::complex<double> heard(pairs(t, c), pairs(t, c + 1));
+      product += heard * std::conj(sent);
+      sent_power += std::norm(sent);
+      heard_power += std::norm(heard);
+    }
+    best = std::max(best, std::norm(product) / (sent_power * heard_power));
+  }
+  return fmt::format("{:.1f} dB", 10 * std::log10(best / (1 - best)));
+}
+
+void run_radio_demo(const std::string& folder) {
+  constexpr std::size_t kChannels = 2 * RadioScene::kNames.size();
+  constexpr double kSymbolRateHz = 48'000;
+  std::vector<float> sent(kChannels << 16);
+  std::vector<float> heard(sent.size());
+  std::vector<float> separated(sent.size());
+  const auto view = [](std::vector<float>& samples) {
+    return interleaved(samples, 2 * RadioScene::kNames.size());
+  };
+  RadioScene().render(view(sent), view(heard));
+  Separator({.channels = kChannels, .rate_hz = kSymbolRateHz, .complex = true})
+      .process(view(heard), view(separated));
+
+  std::vector<std::vector<std::string>> rows{{"transmitter", "before", "after"}};
+  for (std::size_t source = 0; source < RadioScene::kNames.size(); ++source) {
+    rows.push_back({std::string(RadioScene::kNames[source]), radio_score(view(sent), source, view(heard)),
+                    radio_score(view(sent), source, view(separated))});
+  }
+  DemoFiles files(folder, {.rate_hz = kSymbolRateHz});
+  const std::string antennas_path = files.add("antennas", view(heard));
+  const std::string separated_path = files.add("transmitters", view(separated));
+  files.commit();
+  print_result(fmt::format(
+      "Four transmitters on one frequency, heard by four antennas, then separated blindly in one "
+      "pass:\n\n{}\n\n"
+      "The antennas' I and Q are in {}, and the outputs' in {}.\n",
+      fmt::join(tabulate(rows, "<>>"), "\n"), io::printable(antennas_path), io::printable(separated_path)));
+}
+
 class Demo : public Command {
  public:
   [[nodiscard]] Help help() const override {
     return {"demo", "Mix a built-in scene, or your sounds, then separate the mixture and score the result",
             R"(  gaussline demo
+  gaussline demo --radio
   gaussline demo speech.wav music.flac rain.ogg -o trial)"};
   }
 
@@ -68,10 +120,13 @@ class Demo : public Command {
     options.operands("FILE", paths_, "Two or more sounds to mix; each one's first channel is used");
     options.text("-o,--output", "FOLDER", folder_, "Where to write the sounds (default demo)");
     options.positive("--duration", "S", duration_s_, "How much to mix (default 20, or the shortest file)");
+    options.flag("--radio", radio_, "Separate a fixed scene of four radio transmitters instead");
     options.count("--seed", "N", seed_, 0, SIZE_MAX, "Picks the mixing matrix (default 0)");
   }
 
   void run() override {
+    if (radio_ && !paths_.empty()) throw std::invalid_argument("--radio takes no files");
+    if (radio_) return run_radio_demo(folder_);
     DemoSources sources = paths_.empty() ? scene_sources(duration_s_) : file_sources(paths_, duration_s_);
     const std::size_t channels = sources.names.size();
     const InputView truth = planar(sources.samples, channels);
@@ -109,6 +164,7 @@ class Demo : public Command {
   std::string folder_ = "demo";
   double duration_s_ = 20;
   std::size_t seed_ = 0;
+  bool radio_ = false;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "gaussline/separator.hpp"
+#include "known_sources.hpp"
 #include "matrix_file.hpp"
 #include "separation_summary.hpp"
 #include "stage_job.hpp"
@@ -43,6 +44,19 @@ class Separate : public Command {
     options.choice(
         "--model", model_, {"linear", "homomorphic", "post-nonlinear"},
         "linear (default); for sensors that bend the mixture, post-nonlinear or the rougher homomorphic");
+    options.flag("--complex", complex_, "Neighbouring channels are I and Q, as they are in IQ formats");
+    options.list(
+        "--source-sample", "FILES",
+        [this](const std::string& path) {
+          source_files_.push_back({path, false});
+        },
+        "Each channel is an example of one source; the outputs come in that order");
+    options.list(
+        "--source-density", "FILES",
+        [this](const std::string& path) {
+          source_files_.push_back({path, true});
+        },
+        "The same, from rows of a value and its density; these come after any samples");
     options.count("--components", "N", components_, 1, kMaxMatrixChannels,
                   "Separate only the N strongest principal components");
     options.list(
@@ -101,6 +115,8 @@ class Separate : public Command {
     auto separator = job.make_stage<Separator>([&](SeparatorConfig& config) {
       if (!job.loads()) config.rate_hz = input.require_rate();
       config.model = model_.value_or(config.model);
+      config.complex = config.complex || complex_ || (input.complex && !job.loads() && config.channels > 2);
+      if (!source_files_.empty()) config.sources = read_distributions(source_files_);
       config.components = components_.value_or(config.components);
       config.window_frames = window_frames_.value_or(config.window_frames);
       if (revisits_) config.revisits = revisits_;
@@ -122,6 +138,8 @@ class Separate : public Command {
 
   StageOptions options_;
   std::optional<Model> model_;
+  bool complex_ = false;
+  std::vector<SourceFile> source_files_;
   std::optional<std::size_t> components_;
   std::optional<std::size_t> window_frames_;
   std::optional<std::size_t> revisits_;

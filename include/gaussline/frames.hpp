@@ -1,6 +1,7 @@
 // Views of a block of samples. A frame is one sample from each channel.
 #pragma once
 
+#include <complex>
 #include <cstddef>
 #include <ranges>
 #include <type_traits>
@@ -77,6 +78,16 @@ using OutputView = FrameView<float>;
 template <class Sample>
 constexpr FrameView<Sample> interleaved(Sample* data, std::size_t frames, std::size_t channels) noexcept {
   return {data, frames, channels, channels, 1};
+}
+
+/// Complex samples, seen as twice as many channels: each signal's I, then its Q.
+inline OutputView interleaved(std::complex<float>* data, std::size_t frames, std::size_t signals) noexcept {
+  return interleaved(reinterpret_cast<float*>(data), frames, 2 * signals);
+}
+
+inline InputView interleaved(const std::complex<float>* data, std::size_t frames,
+                             std::size_t signals) noexcept {
+  return interleaved(reinterpret_cast<const float*>(data), frames, 2 * signals);
 }
 
 /// One channel after another.

@@ -3,6 +3,7 @@
 
 #include "gaussline/exact_parzen.hpp"
 #include "gaussline/gaussianizer.hpp"
+#include "gaussline/paper_topology.hpp"
 #include "gaussline/price.hpp"
 #include "gaussline/separator.hpp"
 #include "gaussline/whitener.hpp"

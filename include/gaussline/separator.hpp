@@ -20,6 +20,7 @@
 
 #include "gaussline/frames.hpp"
 #include "gaussline/sensor_curve.hpp"
+#include "gaussline/source_distribution.hpp"
 #include "gaussline/stage.hpp"
 
 namespace gaussline {
@@ -49,6 +50,12 @@ struct SeparatorConfig {
   std::optional<std::size_t> revisits = std::nullopt;
   /// Learning ignores wander slower than this; the outputs keep it. Unset is 1 Hz, or rate / 250 if less.
   std::optional<double> learning_highpass_hz = std::nullopt;
+  /// Neighbouring channels are I and Q, and so are neighbouring outputs. Every count and index here still
+  /// takes them apart, and B holds a + jb as the block [a -b; b a].
+  bool complex = false;
+  /// What is known of the sources, in the linear model: a distribution for each output in turn, or one for
+  /// all.
+  std::vector<SourceDistribution> sources{};
 };
 
 struct OutputStatus {
@@ -103,9 +110,9 @@ class Separator {
   /// The settings in force, with every automatic choice filled in.
   [[nodiscard]] const SeparatorConfig& config() const noexcept;
 
-  /// Makes `process` give the input channels less these outputs, offsets kept. An empty list gives the
-  /// input back. Nothing is removed until the first lock or a freeze. It allocates only to throw
-  /// std::invalid_argument, for an index out of range or a model other than kLinear.
+  /// Makes `process` give the input channels less these outputs, offsets kept. I and Q go together. An empty
+  /// list gives the input back. Nothing is removed until the first lock or a freeze. It allocates only to
+  /// throw std::invalid_argument, for an index out of range or a model other than kLinear.
   void remove(std::span<const std::size_t> outputs);
   /// Makes `process` give the sources again.
   void stop_removing() noexcept;

@@ -24,6 +24,7 @@ class SymmetricEigen {
   [[nodiscard]] const std::vector<double>& values() const noexcept { return values_; }
   /// A row each.
   [[nodiscard]] const Matrix<double>& vectors() const noexcept { return vectors_; }
+  Matrix<double>& vectors() noexcept { return vectors_; }
 
  private:
   struct Solvers;

@@ -17,24 +17,19 @@ constexpr float kTestMemorySamples = 16384;
 constexpr float kBinsPerUnit = unit_grid().gain;
 constexpr std::size_t kLongestRefreshSamples = 4096;
 
-/// z and du/dz at the bins' middles.
-struct UnitAxis {
-  UnitAxis() noexcept {
-    for (std::size_t b = 0; b < kBins; ++b) {
-      const double value = value_at(unit_grid(), static_cast<double>(b) + 0.5);
-      z[b] = static_cast<float>(value);
-      z_squared[b] = z[b] * z[b];
-      rate[b] = static_cast<float>(1 / std::hypot(1, value));
-    }
-  }
-
-  BinValues z{};
-  BinValues z_squared{};
-  BinValues rate{};
-};
+}  // namespace
 
 const UnitAxis& unit_axis() noexcept {
-  static const UnitAxis axis;
+  static const UnitAxis axis = [] {
+    UnitAxis made;
+    for (std::size_t b = 0; b < kBins; ++b) {
+      const double value = value_at(unit_grid(), static_cast<double>(b) + 0.5);
+      made.z[b] = static_cast<float>(value);
+      made.z_squared[b] = made.z[b] * made.z[b];
+      made.rate[b] = static_cast<float>(1 / std::hypot(1, value));
+    }
+    return made;
+  }();
   return axis;
 }
 
@@ -50,13 +45,23 @@ BinValues smooth_density(const BinValues& counts, float samples) noexcept {
   return density;
 }
 
-}  // namespace
-
 ScoreEstimator::ScoreEstimator() noexcept { fit_spline(unit_axis().z, 0, spline_); }
+
+ScoreEstimator::ScoreEstimator(const BinValues& counts) noexcept
+    : known_(true), counts_(counts), independent_(total_of(counts)) {
+  fit();
+  // The source's own histogram is the test.
+  test_on(counts);
+  fit();
+}
 
 void ScoreEstimator::score(const float* x, float inverse_level, float* psi, std::size_t count,
                            float novelty) noexcept {
   kernels().map(unit_grid(inverse_level), spline_, x, count, psi, 1, tally_);
+  if (known_) {
+    tally_ = {};
+    return;
+  }
   independent_ += novelty * static_cast<float>(count);
   pending_ += count;
   if (pending_ < refresh_after_) return;
@@ -83,13 +88,17 @@ void ScoreEstimator::test_on(const BinValues& counts) noexcept {
 }
 
 void ScoreEstimator::refresh() noexcept {
-  const UnitAxis& axis = unit_axis();
   BinValues newest;
   drain(tally_, newest);
   const float held = total_of(counts_);
   if (held > 0) test_on(newest);
   const float keep = 1 - std::clamp(static_cast<float>(pending_) / kCountMemorySamples, 0.1F, 0.5F);
   for (std::size_t b = 0; b < kBins; ++b) counts_[b] = keep * counts_[b] + newest[b];
+  fit();
+}
+
+void ScoreEstimator::fit() noexcept {
+  const UnitAxis& axis = unit_axis();
   const float samples = total_of(counts_);
   const float variance = sum_over(counts_, axis.z_squared) / samples;
   if (!(variance > 0)) return;
@@ -99,8 +108,7 @@ void ScoreEstimator::refresh() noexcept {
   BinValues raw{};
   BinValues raw_times_z{};
   for (std::size_t b = 1; b + 1 < kBins; ++b) {
-    const float log_slope = 2 * kBinsPerUnit * (f[b + 1] - f[b - 1]) / (f[b - 1] + 2 * f[b] + f[b + 1]);
-    raw[b] = (axis.z[b] * axis.rate[b] - log_slope) * axis.rate[b];
+    raw[b] = (axis.z[b] * axis.rate[b] - log_slope(f, b)) * axis.rate[b];
     raw_times_z[b] = raw[b] * axis.z[b];
   }
   const float constant = sum_over(counts_, raw) / samples;
@@ -124,16 +132,19 @@ void ScoreEstimator::serialize(Archive& archive) {
   archive.within(pending_, 0, refresh_after_);
 }
 
+BinValues unit_surprise(const BinValues& counts) noexcept {
+  BinValues f = smooth_density(counts, total_of(counts));
+  const float to_density = kBinsPerUnit / total_of(f);
+  for (std::size_t b = 0; b < kBins; ++b) f[b] = -std::log(f[b] * to_density * unit_axis().rate[b]);
+  return f;
+}
+
 double unit_entropy(const BinValues& counts) noexcept {
-  const UnitAxis& axis = unit_axis();
   const float samples = total_of(counts);
   if (samples == 0) return 0;
-  const BinValues f = smooth_density(counts, samples);
-  const float to_density = kBinsPerUnit / total_of(f);
+  const BinValues surprise = unit_surprise(counts);
   double sum = 0;
-  for (std::size_t b = 0; b < kBins; ++b) {
-    if (counts[b] > 0) sum -= counts[b] * std::log(f[b] * to_density * axis.rate[b]);
-  }
+  for (std::size_t b = 0; b < kBins; ++b) sum += counts[b] * surprise[b];
   return sum / samples;
 }
 

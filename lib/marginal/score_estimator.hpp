@@ -19,6 +19,8 @@ class ScoreEstimator {
  public:
   /// Starts with the Gaussian score.
   ScoreEstimator() noexcept;
+  /// Keeps to the score of a known source, tallied on `unit_grid()`.
+  explicit ScoreEstimator(const BinValues& counts) noexcept;
 
   /// psi = score(x * inverse_level), and learns from those samples. They are worth `novelty` times as
   /// many independent ones: 0 if it has seen them before.
@@ -32,7 +34,9 @@ class ScoreEstimator {
  private:
   void test_on(const BinValues& counts) noexcept;
   void refresh() noexcept;
+  void fit() noexcept;
 
+  bool known_ = false;
   Spline spline_{};
   float information_ = 1;
   BinValues counts_{};
@@ -48,12 +52,31 @@ class ScoreEstimator {
   float square_sum_ = 0;
 };
 
+/// -log f in each bin, for the Parzen estimate of samples that were tallied on `unit_grid()`.
+BinValues unit_surprise(const BinValues& counts) noexcept;
 /// The differential entropy, in nats, of samples that were tallied on `unit_grid()`.
 double unit_entropy(const BinValues& counts) noexcept;
 
 /// An asinh axis that reaches 12 either side of zero.
 constexpr Grid unit_grid(float inverse_level = 1) noexcept {
   return {.centre = 0, .inverse_scale = inverse_level, .gain = 20, .offset = kBins / 2.0F, .warped = true};
+}
+
+/// z and du/dz at the middles of the bins of `unit_grid()`.
+struct UnitAxis {
+  BinValues z{};
+  BinValues z_squared{};
+  BinValues rate{};
+};
+
+const UnitAxis& unit_axis() noexcept;
+
+/// The Parzen estimate on that grid, for counts that are worth this many independent samples.
+BinValues smooth_density(const BinValues& counts, float samples) noexcept;
+
+/// d log f / du at an inner bin.
+inline float log_slope(const BinValues& f, std::size_t b) noexcept {
+  return 2 * unit_grid().gain * (f[b + 1] - f[b - 1]) / (f[b - 1] + 2 * f[b] + f[b + 1]);
 }
 
 }  // namespace gaussline

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "separation/known_sources.hpp"
 #include "separation/plan.hpp"
 #include "separation/rotation_search.hpp"
 #include "separation/tracker.hpp"
@@ -44,6 +45,10 @@ class Challenger {
   [[nodiscard]] bool sounds(std::size_t output, const Tracker& tracker) const noexcept;
   bool keeps_sounding_outputs(const Unmixing& present, const Tracker& tracker) noexcept;
 
+  [[nodiscard]] Verdict open_by_rank(const Unmixing& present, const Tracker& tracker) noexcept;
+  Verdict judge() noexcept;
+
+  KnownSources known_;
   Phase phase_ = Phase::kIdle;
   double margin_ = 0;
   RotationSearch search_;

@@ -28,7 +28,9 @@ constexpr float kStubbornShare = 0.1F;
 }  // namespace
 
 Memory::Memory(const Plan& plan)
-    : sound_(plan.sound), monitor_(plan.outputs, kMonitorHops), velocity_(plan.outputs) {}
+    : sound_(plan.sound && plan.known.empty()),
+      monitor_(plan.outputs, kMonitorHops),
+      velocity_(plan.outputs) {}
 
 void Memory::restart(std::uint64_t stream_hops) noexcept {
   age_hops_ = stream_hops;

@@ -7,7 +7,8 @@
 
 namespace gaussline {
 
-Moments::Moments(std::size_t channels) : origin_(channels), sums_(channels), products_(channels, channels) {}
+Moments::Moments(std::size_t channels, bool complex)
+    : complex_(complex), origin_(channels), sums_(channels), products_(channels, channels) {}
 
 void Moments::clear() noexcept {
   frames_ = 0;

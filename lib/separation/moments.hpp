@@ -7,12 +7,14 @@
 
 #include "base/archive.hpp"
 #include "base/matrix.hpp"
+#include "separation/complex_form.hpp"
 
 namespace gaussline {
 
 class Moments {
  public:
-  explicit Moments(std::size_t channels);
+  /// If `complex`, the covariance is the Hermitian one of I and Q pairs.
+  explicit Moments(std::size_t channels, bool complex = false);
 
   void clear() noexcept;
 
@@ -24,7 +26,13 @@ class Moments {
   [[nodiscard]] double mean(std::size_t channel) const noexcept {
     return origin_[channel] + (frames_ > 0 ? sums_[channel] / frames_ : 0);
   }
+  [[nodiscard]] bool complex() const noexcept { return complex_; }
   [[nodiscard]] double covariance(std::size_t i, std::size_t j) const noexcept {
+    const auto real = [this](std::size_t a, std::size_t b) { return real_covariance(a, b); };
+    return complex_ ? complex_part(real, i, j) : real(i, j);
+  }
+  /// Of the channels as they are, paired or not.
+  [[nodiscard]] double real_covariance(std::size_t i, std::size_t j) const noexcept {
     const double product = i >= j ? products_[i][j] : products_[j][i];
     return (product - sums_[i] * sums_[j] / frames_) / frames_;
   }
@@ -32,6 +40,7 @@ class Moments {
   void serialize(Archive& archive) { archive(frames_, origin_, sums_, products_); }
 
  private:
+  bool complex_;
   double frames_ = 0;
   std::vector<double> origin_;
   std::vector<double> sums_;

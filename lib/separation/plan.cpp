@@ -31,6 +31,26 @@ std::size_t within(double value, double least, double most) {
 
 std::size_t wanted_search_hops(std::size_t channels) { return std::clamp<std::size_t>(channels / 2, 16, 64); }
 
+void check_model(const SeparatorConfig& config) {
+  if (config.model == Model::kPostNonlinear) {
+    require_within("the post-nonlinear model's channels", config.channels, 1, kMaxPostNonlinearChannels);
+    require(config.components == config.channels, "the post-nonlinear model gives one output a channel");
+    require(!config.complex, "the post-nonlinear model is for real signals");
+  }
+  require(!config.complex || (config.channels % 2 == 0 && config.components % 2 == 0),
+          "complex channels and components come in pairs, I then Q");
+  if (config.sources.empty()) return;
+  require(config.model == Model::kLinear && !config.complex,
+          "known sources need the linear model and real signals");
+  require(config.sources.size() == 1 || config.sources.size() == config.components,
+          "give one source distribution for all the outputs, or one for each");
+  for (const SourceDistribution& source : config.sources) {
+    require(std::ranges::all_of(source.counts, [](float count) { return count >= 0 && count < 1e18F; }) &&
+                std::ranges::max(source.counts) > 0,
+            "a source distribution must be made from a sample or a density");
+  }
+}
+
 }  // namespace
 
 SeparatorConfig resolve(SeparatorConfig config) {
@@ -39,10 +59,7 @@ SeparatorConfig resolve(SeparatorConfig config) {
   require(config.model >= Model::kLinear && config.model <= Model::kPostNonlinear, "unknown model");
   if (config.components == 0) config.components = config.channels;
   require_within("components", config.components, 1, config.channels);
-  if (config.model == Model::kPostNonlinear) {
-    require_within("the post-nonlinear model's channels", config.channels, 1, kMaxPostNonlinearChannels);
-    require(config.components == config.channels, "the post-nonlinear model gives one output a channel");
-  }
+  check_model(config);
 
   const bool sound = config.rate_hz >= kSlowestSoundHz;
   if (!config.revisits)
@@ -63,14 +80,18 @@ SeparatorConfig resolve(SeparatorConfig config) {
   return config;
 }
 
-Plan::Plan(const SeparatorConfig& config) noexcept
+Plan::Plan(const SeparatorConfig& config)
     : channels(config.channels),
       outputs(config.components),
       sound(config.rate_hz >= kSlowestSoundHz),
       steered(config.model == Model::kPostNonlinear),
+      complex(config.complex),
+      predicts(sound && !complex && config.sources.empty()),
       window_hops(config.window_frames / kHopFrames),
       longest_search_hops(std::min(wanted_search_hops(channels), window_hops / 2)),
       revisits(config.revisits.value_or(0)) {
+  for (std::size_t i = 0; i < outputs && !config.sources.empty(); ++i)
+    known.push_back(config.sources[i % config.sources.size()].counts);
   shortest_search_hops =
       std::clamp<std::size_t>(outputs * (sound ? 32 : 16) / kHopFrames, 1, longest_search_hops);
   locking_search_hops =

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 #include "gaussline/separator.hpp"
+#include "kernels/kernels.hpp"
 
 namespace gaussline {
 
@@ -12,7 +14,7 @@ SeparatorConfig resolve(SeparatorConfig config);
 
 struct Plan {
   /// `config` has been resolved.
-  explicit Plan(const SeparatorConfig& config) noexcept;
+  explicit Plan(const SeparatorConfig& config);
 
   std::size_t channels;
   std::size_t outputs;
@@ -20,6 +22,11 @@ struct Plan {
   bool sound;
   /// The matrix is refined from outside, along with the sensors' curves.
   bool steered;
+  bool complex;
+  /// A histogram for each output, or none.
+  std::vector<BinValues> known;
+  /// Each output is scored by its prediction error. That would blur a constellation, or a known shape.
+  bool predicts;
   std::size_t window_hops;
   /// The first search is over this many hops, and each next one over more, up to the longest.
   std::size_t shortest_search_hops;

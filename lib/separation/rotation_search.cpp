@@ -28,8 +28,8 @@ bool is_zero(std::span<const float> row) {
 
 }  // namespace
 
-RotationSearch::RotationSearch(std::size_t outputs, std::size_t channels)
-    : moments_(channels),
+RotationSearch::RotationSearch(std::size_t outputs, std::size_t channels, bool complex)
+    : moments_(channels, complex),
       filters_(outputs, channels),
       contrasts_(outputs),
       correlations_(outputs, outputs),
@@ -113,6 +113,15 @@ void RotationSearch::accumulate(Rows<const float> x) noexcept {
 }
 
 bool RotationSearch::turn() noexcept {
+  moments_.complex() ? aim_complex() : aim_real();
+  correlations_.clear();
+  apply_rotation();
+  double least_kept = 1;
+  for (std::size_t i = 0; i < rank_; ++i) least_kept = std::min(least_kept, square_[i][i]);
+  return turns_ > 0 && least_kept > 1 - kConverged;
+}
+
+void RotationSearch::aim_real() noexcept {
   const double per_frame = 1 / moments_.frames();
   rotation_.set_identity();
   for (std::size_t i = 0; i < rank_; ++i) {
@@ -140,11 +149,28 @@ bool RotationSearch::turn() noexcept {
     for (double& element : rotation_.row(i)) element *= emphasis;
     contrast = {.odd_weight = static_cast<float>(odd_weight), .even_weight = static_cast<float>(even_weight)};
   }
-  correlations_.clear();
-  apply_rotation();
-  double least_kept = 1;
-  for (std::size_t i = 0; i < rank_; ++i) least_kept = std::min(least_kept, square_[i][i]);
-  return turns_ > 0 && least_kept > 1 - kConverged;
+}
+
+void RotationSearch::aim_complex() noexcept {
+  const double per_frame = 1 / moments_.frames();
+  // Non-circular outputs are not white as real ones, so E g' multiplies their covariance and not I.
+  covariance_.fill([&](std::size_t i, std::size_t j) { return moments_.real_covariance(i, j); });
+  wide_.fill([&](std::size_t i, std::size_t c) { return filters_[i][c]; });
+  multiply(weighted_, wide_, covariance_);
+  dots(square_, weighted_, wide_);
+  rotation_.fill([&](std::size_t i, std::size_t j) -> double {
+    if (i >= rank_ || j >= rank_) return i == j ? 1 : 0;
+    const ContrastSums& sums = contrasts_[i].sums;
+    return (correlations_[i][j] - (2 * sums.even_squared - sums.even) * square_[i][j]) * per_frame;
+  });
+  make_complex(rotation_);
+  for (std::size_t i = 0; i < rank_; ++i) {
+    const double clarity = rotation_[i][i];
+    const double emphasis = std::copysign(std::clamp(10 * std::abs(clarity), 0.03, 1.0), clarity);
+    normalise(rotation_.row(i));
+    for (double& element : rotation_.row(i)) element *= emphasis;
+    contrasts_[i] = {};
+  }
 }
 
 // Leaves (R R')^-1/2 R, the nearest orthogonal matrix to R = `rotation_`, in `square_`.
@@ -173,9 +199,30 @@ void RotationSearch::apply_rotation() noexcept {
 void RotationSearch::order_like(const Matrix<float>& present) noexcept {
   cross_covariance(present, filters_);
   for (std::size_t i = 0; i < rotation_.rows(); ++i) normalise(rotation_.row(i));
-  match_greedily(rotation_, slots_, candidates_);
+  moments_.complex() ? take_phases() : reorder(rotation_);
+}
+
+void RotationSearch::take_phases() noexcept {
+  square_.fill([&](std::size_t i, std::size_t j) {
+    const double* const upper = rotation_[i - i % 2] + j - j % 2;
+    return i % 2 == j % 2 ? std::hypot(upper[0], upper[1]) : 0;
+  });
+  reorder(square_);
   for (std::size_t k = 0; k < slots_.size(); ++k) {
-    const double sign = rotation_[slots_[k]][candidates_[k]] < 0 ? -1 : 1;
+    const std::size_t i = slots_[k];
+    const std::size_t j = candidates_[k];
+    if (i % 2 != 0 || !(square_[i][j] > 0)) continue;
+    turn_phase(filters_[i], filters_[i + 1], filters_.columns(),
+               static_cast<float>(rotation_[i][j] / square_[i][j]),
+               static_cast<float>(-rotation_[i][partner(j)] / square_[i][j]));
+  }
+}
+
+void RotationSearch::reorder(const Matrix<double>& likeness) noexcept {
+  wide_.fill([&](std::size_t i, std::size_t c) { return filters_[i][c]; });
+  match_greedily(likeness, slots_, candidates_);
+  for (std::size_t k = 0; k < slots_.size(); ++k) {
+    const double sign = likeness[slots_[k]][candidates_[k]] < 0 ? -1 : 1;
     for (std::size_t c = 0; c < filters_.columns(); ++c) {
       filters_[slots_[k]][c] = static_cast<float>(sign * wide_[candidates_[k]][c]);
     }

@@ -5,6 +5,8 @@
 // Each output's g is its score function projected onto one odd and one even smooth contrast. Unlike the
 // Parzen score, that has next to no false minima, and the even part catches skew.
 //
+// Complex signals take the same steps, on the Hermitian covariance and with each rotation made complex.
+//
 // The work is cut into slices: one hop of frames, or one eigendecomposition.
 #pragma once
 
@@ -24,7 +26,7 @@ namespace gaussline {
 
 class RotationSearch {
  public:
-  RotationSearch(std::size_t outputs, std::size_t channels);
+  RotationSearch(std::size_t outputs, std::size_t channels, bool complex);
 
   /// With `first`, the present outputs are only the channels, and the sources found take the first places.
   void start(std::uint64_t first_hop, std::size_t hops, bool first) noexcept;
@@ -45,6 +47,9 @@ class RotationSearch {
   /// B, whose outputs have unit variance over the stretch.
   [[nodiscard]] const Matrix<float>& filters() const noexcept { return filters_; }
   [[nodiscard]] const Moments& moments() const noexcept { return moments_; }
+
+  /// Puts the result's rows in the places that they are most like, with the signs of `likeness[place][row]`.
+  void reorder(const Matrix<double>& likeness) noexcept;
 
   /// B C, with C the stretch's covariance. For the result, that is A'. It holds until the next call.
   const Matrix<double>& times_covariance(const Matrix<float>& filters) noexcept;
@@ -67,8 +72,12 @@ class RotationSearch {
   void whiten(const InputScreen& screen, const Matrix<float>& present) noexcept;
   void accumulate(Rows<const float> x) noexcept;
   bool turn() noexcept;
+  /// These leave the next rotation, not yet orthogonal, in `rotation_`.
+  void aim_real() noexcept;
+  void aim_complex() noexcept;
   void apply_rotation() noexcept;
   void order_like(const Matrix<float>& present) noexcept;
+  void take_phases() noexcept;
   /// `rotation_` = a C b', for filters a and b.
   void cross_covariance(const Matrix<float>& a, const Matrix<float>& b) noexcept;
 

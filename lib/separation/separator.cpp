@@ -24,7 +24,13 @@ constexpr double kMeanMemorySeconds = 120;
 /// Enough for the tracker's usual steps, which are far below the signal.
 constexpr std::size_t kShortFadeFrames = 32;
 
+constexpr double kRadioLearningHz = 1e6;
+constexpr double kLongestStride = 8;
 constexpr double kMostDependence = 0.1;
+
+/// One stored number holds the model, then this flag, then the count of known sources.
+constexpr std::uint64_t kComplexBit = 256;
+constexpr int kSourcesShift = 9;
 
 std::optional<Gaussianizer> gaussianizer_for(const SeparatorConfig& config) {
   if (config.model != Model::kHomomorphic) return std::nullopt;
@@ -38,7 +44,15 @@ void serialize(Archive& archive, SeparatorConfig& config) {
   archive.within(config.window_frames, 1, kMaxWindowFrames);
   std::size_t revisits = config.revisits.value_or(0);
   double highpass_hz = config.learning_highpass_hz.value_or(0);
-  archive(config.rate_hz, config.model, config.components, revisits, highpass_hz);
+  std::uint64_t kind = static_cast<std::uint64_t>(config.model) | (config.complex ? kComplexBit : 0) |
+                       config.sources.size() << kSourcesShift;
+  archive(config.rate_hz);
+  archive.within(kind, 0, ((kMaxMatrixChannels + 1) << kSourcesShift) - 1);
+  config.model = static_cast<Model>(kind % kComplexBit);
+  config.complex = (kind & kComplexBit) != 0;
+  config.sources.resize(kind >> kSourcesShift);
+  archive(config.components, revisits, highpass_hz);
+  for (SourceDistribution& source : config.sources) archive(source.counts);
   config.revisits = revisits;
   config.learning_highpass_hz = highpass_hz;
   archive.expect_bytes(config.channels * config.window_frames * sizeof(float));
@@ -65,6 +79,10 @@ struct Separator::Impl {
 
   [[nodiscard]] std::size_t output_channels() const noexcept {
     return removing ? config.channels : config.components;
+  }
+
+  [[nodiscard]] std::size_t signal_of(std::size_t output) const noexcept {
+    return config.complex ? output / 2 : output;
   }
 
   /// Up to the end of the hop. Returns how many frames that was.
@@ -96,10 +114,19 @@ struct Separator::Impl {
     return view;
   }
 
+  /// A fast radio stream has frames to spare, so once locked it learns from only some of its hops.
+  [[nodiscard]] bool skips_hop() const noexcept {
+    if (!config.complex || !unmixer.locked()) return false;
+    const auto stride =
+        static_cast<std::uint64_t>(std::clamp(config.rate_hz / kRadioLearningHz, 1.0, kLongestStride));
+    return path.counts.frames / kHopFrames % stride != 0;
+  }
+
   void take_hop(bool freezing) noexcept {
     const bool first = path.counts.frames == path.screen.held();
     const std::size_t frames = path.screen.screen(path.counts);
     mean.add(path.screen, frames);
+    if (!freezing && skips_hop()) return;
     if (!straightener) unmixer.take(path.screen, frames, freezing, path.counts);
     if (straightener && frames == kHopFrames) unmixer.describe(path.screen.samples());
     const bool replaced =
@@ -122,6 +149,7 @@ struct Separator::Impl {
     for (std::size_t i = 0; i < gains.size(); ++i) {
       const double wanted = linear() ? pattern_length(i) : 1 / std::sqrt(unmixer.tracker().powers()[i]);
       gains[i] += share * (wanted - gains[i]);
+      if (config.complex && i % 2 == 1) gains[i] = gains[i - 1];
     }
   }
 
@@ -149,6 +177,17 @@ struct Separator::Impl {
     if (path.counts.frames > path.screen.held()) publish(same_channels && !path.frozen ? kHopFrames : 0);
   }
 
+  [[nodiscard]] bool silent(std::size_t output) const noexcept {
+    return unmixer.monitor().silent(output) && (!config.complex || unmixer.monitor().silent(partner(output)));
+  }
+
+  /// A non-circular source may leave only noise in its Q, which does not make it Gaussian.
+  [[nodiscard]] bool interchangeable(std::size_t i, std::size_t j) const noexcept {
+    const OutputMonitor& monitor = unmixer.monitor();
+    return monitor.interchangeable(i, j) &&
+           (!config.complex || monitor.interchangeable(partner(i), partner(j)));
+  }
+
   void describe_outputs() noexcept {
     const OutputMonitor& monitor = unmixer.monitor();
     double total_power = 0;
@@ -156,7 +195,7 @@ struct Separator::Impl {
       OutputStatus& output = status.outputs[i] = {};
       if (!unmixer.started() || unmixer.unmixing().spare(i)) continue;
       output = {.active = true,
-                .silent = monitor.silent(i),
+                .silent = silent(i),
                 .separated = status.locked,
                 .power_share = monitor.power(i) * std::pow(pattern_length(i), 2),
                 .skew = monitor.skew(i),
@@ -168,9 +207,9 @@ struct Separator::Impl {
       if (!output.active) continue;
       if (total_power > 0) output.power_share /= total_power;
       for (std::size_t j = 0; j < status.outputs.size(); ++j) {
-        if (j == i || !status.outputs[j].active) continue;
+        if (signal_of(j) == signal_of(i) || !status.outputs[j].active) continue;
         output.dependence = std::max(output.dependence, monitor.dependence(i, j));
-        if (monitor.interchangeable(i, j)) output.separated = false;
+        if (interchangeable(i, j)) output.separated = false;
       }
       if (output.dependence > kMostDependence) output.separated = false;
     }
@@ -274,7 +313,10 @@ void Separator::remove(std::span<const std::size_t> outputs) {
     require_within("an output to remove", output, 0, impl_->removed.size() - 1);
   bool changed = !impl_->removing;
   for (std::size_t i = 0; i < impl_->removed.size(); ++i) {
-    const std::uint8_t wanted = std::ranges::find(outputs, i) != outputs.end() ? 1 : 0;
+    const auto same_signal = [&](std::size_t output) {
+      return impl_->signal_of(output) == impl_->signal_of(i);
+    };
+    const std::uint8_t wanted = std::ranges::any_of(outputs, same_signal) ? 1 : 0;
     changed = std::exchange(impl_->removed[i], wanted) != wanted || changed;
   }
   if (changed) impl_->set_removing(true);

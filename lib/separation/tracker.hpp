@@ -13,6 +13,9 @@
 // towards separating the noise. The quietest that any output has been bounds that noise, and the predictors
 // and levels are floored above the bound.
 //
+// For complex signals, the gradient and curvature of I and Q are pooled, which makes S complex too. It has no
+// diagonal, so each output keeps its phase.
+//
 // Cost: one product of outputs x outputs x 256 a hop.
 #pragma once
 
@@ -22,7 +25,9 @@
 #include "base/archive.hpp"
 #include "base/matrix.hpp"
 #include "marginal/score_estimator.hpp"
+#include "separation/complex_output.hpp"
 #include "separation/pause_detector.hpp"
+#include "separation/plan.hpp"
 #include "separation/predictor.hpp"
 #include "separation/unmixing.hpp"
 
@@ -34,8 +39,7 @@ inline constexpr float kMemoryGrowth = 0.67F;
 
 class Tracker {
  public:
-  /// `sound` turns on the predictors and the hop-by-hop levels.
-  Tracker(std::size_t outputs, bool sound);
+  explicit Tracker(const Plan& plan);
 
   /// Forgets everything, for a new matrix whose outputs have about unit variance.
   void restart() noexcept;
@@ -44,7 +48,7 @@ class Tracker {
   void expect_noise(const Unmixing& unmixing) noexcept;
 
   /// Measures a hop of outputs, remembering at most `memory_hops`. False if their size is out of all reason.
-  bool observe(const Matrix<float>& y, bool unseen, float memory_hops) noexcept;
+  bool observe(const Matrix<float>& hop, bool unseen, float memory_hops) noexcept;
 
   /// Returns S for the last hop.
   Matrix<float>& solve() noexcept;
@@ -73,12 +77,33 @@ class Tracker {
     float frames = 0;
   };
 
+  struct Level {
+    float squared;
+    /// From 0 to 1: how far the hop stands above the floors.
+    float trust;
+  };
+
   /// Fills row i of `covariances_`, and refits the predictor.
   void follow_spectrum(std::size_t i, const float* y, bool measure) noexcept;
   /// Fills row i of `scores_`, `responses_` and `weights_`.
   void score_output(std::size_t i, const float* y, bool unseen, bool sounding) noexcept;
 
+  /// The same for I and Q together, when `i` is the first of a circular pair.
+  void score_envelope(std::size_t i, const Matrix<float>& y, bool unseen, bool sounding) noexcept;
+  /// Follows the output's usual level, and returns what to make of a hop of power `now`.
+  Level follow_level(std::size_t i, float now, float noise_floor, bool sounding) noexcept;
+  [[nodiscard]] float novelty(bool unseen) const noexcept;
+  void ignore(std::size_t i) noexcept;
+  const Matrix<float>& align(const Matrix<float>& y) noexcept;
+  void pool_pairs() noexcept;
+  void turn_step_back() noexcept;
+
   bool sound_;
+  bool predicts_;
+  /// One for each known source, or else none.
+  std::vector<ScoreEstimator> known_;
+  /// One for each I and Q pair, or else none.
+  std::vector<ComplexOutput> pairs_;
   std::vector<Output> outputs_;
   std::vector<float> powers_;
   Matrix<float> curvature_;
@@ -91,6 +116,7 @@ class Tracker {
   Matrix<float> step_;
   Matrix<float> scores_;
   Matrix<float> work_;
+  Matrix<float> aligned_;
   Matrix<float> covariances_;
   Matrix<float> responses_;
   std::vector<float> weights_;

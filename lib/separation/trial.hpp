@@ -28,6 +28,9 @@ class Trial {
   /// An output's power over the searched stretch.
   [[nodiscard]] double power(std::size_t output) const noexcept { return powers_[output]; }
 
+  /// Each output's histogram on `unit_grid()`.
+  [[nodiscard]] const std::vector<BinValues>& counts() const noexcept { return counts_; }
+
   void serialize(Archive& archive) { archive(filters_, powers_, counts_, fixed_cost_, level_sum_, hops_); }
 
  private:

@@ -40,7 +40,7 @@ Unmixer::Unmixer(const Plan& plan, double highpass_cutoff)
     : plan_(plan),
       window_(plan.channels, plan.window_hops, highpass_cutoff),
       unmixing_(plan.outputs, plan.channels),
-      tracker_(plan.outputs, plan.sound),
+      tracker_(plan),
       memory_(plan),
       challenger_(plan),
       schedule_(plan),
@@ -86,6 +86,7 @@ void Unmixer::take(const InputScreen& screen, std::size_t frames, bool flush, St
     window_.copy(window_.frames() - kHopFrames, kHopFrames, gathered_);
     learn(gathered_, false);
   }
+  if (plan_.complex) unmixing_.keep_complex();
   // The tolerance is on the whole matrix, and the more outputs, the less of it falls on any one.
   const float tolerance = flush ? 1e-4F : std::min(0.2F, 0.001F * static_cast<float>(plan_.outputs));
   if (!in_range || !unmixing_.update_patterns(tolerance)) {
@@ -97,7 +98,7 @@ void Unmixer::take(const InputScreen& screen, std::size_t frames, bool flush, St
 
 bool Unmixer::learn_new(Rows<const float> x) noexcept {
   memory_.grow();
-  if (plan_.sound && (window_.hops() % 8 == 0 || !locked_)) tracker_.expect_noise(unmixing_);
+  if (plan_.predicts && (window_.hops() % 8 == 0 || !locked_)) tracker_.expect_noise(unmixing_);
   if (!learn(x, true)) return ++unusable_hops_ < kUnusableHopsBeforeRestart;
   unusable_hops_ = 0;
   if (!plan_.steered) monitor_.observe(outputs_);

@@ -7,6 +7,7 @@
 
 #include "base/archive.hpp"
 #include "base/matrix.hpp"
+#include "separation/complex_form.hpp"
 
 namespace gaussline {
 
@@ -25,6 +26,8 @@ class Unmixing {
 
   /// B <- (I - step) B, once the step has been shortened to what is safe for outputs of these powers.
   void move(Matrix<float>& step, std::span<const float> powers) noexcept;
+  /// Takes out what rounding has added to a complex B.
+  void keep_complex() noexcept { make_complex(filters_); }
   /// Brings A up to date if B may have moved by more than `tolerance`. False if A is no longer finite.
   bool update_patterns(float tolerance) noexcept;
   /// Brings A to full precision.

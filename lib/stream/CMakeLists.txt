@@ -9,7 +9,7 @@ add_library(gaussline_stream
   level_matcher.cpp monitors.cpp source_plane.cpp stirred_scene.cpp
   filter.cpp resampler.cpp sinc_bank.cpp
   measurement.cpp
-  levels.cpp mixer.cpp scene.cpp separation_score.cpp)
+  levels.cpp mixer.cpp radio_scene.cpp scene.cpp separation_score.cpp)
 add_library(gaussline::stream ALIAS gaussline_stream)
 gaussline_target(gaussline_stream)
 target_include_directories(gaussline_stream SYSTEM PRIVATE ${LIQUID_INCLUDE_DIR} ${CONCURRENTQUEUE_INCLUDE_DIR})

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <string>
 
 #include "bench/wide_tree_rank.hpp"
@@ -12,9 +13,9 @@
 namespace gaussline::test {
 namespace {
 
-enum class Input { kNoise, kSpeech, kSilence };
+enum class Input { kNoise, kSpeech, kSilence, kRadio };
 
-/// Interleaved. Speech is three talkers from different places in their recordings.
+/// Interleaved. Speech is three talkers from different places in their recordings. Radio is QPSK.
 std::vector<float> make_input(Input input, std::size_t channels, std::size_t frames) {
   Random random(channels);
   Signal s = sources(std::vector(channels, channels == 1 ? Shape::kNormal : Shape::kLaplace), frames, random);
@@ -24,7 +25,16 @@ std::vector<float> make_input(Input input, std::size_t channels, std::size_t fra
       for (std::size_t t = 0; t < frames; ++t) s[c][t] = speech[c % 3][(t + c / 3 * 4999) % speech.frames];
     }
   }
-  const Signal x = mix(random_mixing(channels, random), s);
+  Table mixing = random_mixing(channels, random);
+  if (input == Input::kRadio) {
+    for (float& sample : s.samples)
+      sample = std::copysign(1.0F, sample) + 0.05F * static_cast<float>(random.normal());
+    for (std::size_t i = 0; i < channels; i += 2) {
+      for (std::size_t j = 0; j < channels; ++j)
+        mixing[i + 1][j ^ 1] = j % 2 == 0 ? mixing[i][j] : -mixing[i][j];
+    }
+  }
+  const Signal x = mix(mixing, s);
   std::vector<float> samples(channels * frames);
   for (std::size_t i = 0; i < samples.size() && input != Input::kSilence; ++i)
     samples[i] = x[i % channels][i / channels];
@@ -54,7 +64,7 @@ void add(const std::string& name, auto run) {
 }
 
 std::string name_of(const std::string& stage, const Job& job) {
-  constexpr std::array kInputs{"noise", "speech", "silence"};
+  constexpr std::array kInputs{"noise", "speech", "silence", "radio"};
   return stage + "/" + kInputs[static_cast<int>(job.input)] + "/channels:" + std::to_string(job.channels) +
          "/block:" + std::to_string(job.block);
 }
@@ -128,6 +138,11 @@ void register_all() {
        {Job{Input::kNoise, 8, 64}, {Input::kNoise, 8, 1}, {Input::kNoise, 9}, {Input::kSilence, 8}}) {
     time_stage("separator", job, separator(48000));
   }
+  for (const Input input : {Input::kNoise, Input::kSpeech})
+    time_stage("post_nonlinear", {input, 4, 4096, 1 << 20}, separator(48000, Model::kPostNonlinear));
+  time_stage("complex", {Input::kRadio, 8, 4096, 1 << 20}, [](std::size_t channels) {
+    return Separator({.channels = channels, .rate_hz = 2e7, .complex = true});
+  });
   time_stage("separator_1kHz", {Input::kNoise, 256, 64, 1 << 15}, separator(1000));
 }
 

@@ -11,7 +11,7 @@ namespace {
 template <class Kind>
 class Contract : public testing::Test {
  protected:
-  static constexpr std::size_t kChannels = 3;
+  static constexpr std::size_t kChannels = std::is_same_v<Kind, ComplexSeparator> ? 4 : 3;
 
   decltype(Kind::make(0)) stage_ = Kind::make(kChannels);
   Signal x_ = eventful_stream(kChannels, 20000);
@@ -39,7 +39,8 @@ TYPED_TEST(Contract, GivesTheSameBitsFromInterleavedToSeparatePlanes) {
   std::vector<float> frames(x.samples.size());
   for (std::size_t i = 0; i < frames.size(); ++i) frames[i] = x[i % x.channels][i / x.channels];
   Signal y(x.channels, x.frames);
-  const std::array buffers{y[0].data(), y[1].data(), y[2].data()};
+  std::vector<float*> buffers(y.channels);
+  for (std::size_t c = 0; c < y.channels; ++c) buffers[c] = y[c].data();
   this->stage_.process(interleaved(frames, x.channels), planes(buffers.data(), x.frames, x.channels));
   EXPECT_TRUE(y.samples == this->whole_.samples);
 }

@@ -91,6 +91,13 @@ TEST_P(Faults, EveryStageRecovers) {
   EXPECT_GT(separation_db(afterwards(SlowSeparator::make(3)), truth), 25);
   afterwards(HomomorphicSeparator::make(3));
   afterwards(PostNonlinearSeparator::make(3));
+  afterwards(KnownSourceSeparator::make(3));
+
+  Signal pairs(4, kFaultFrames);
+  std::ranges::copy(clean_.samples, pairs.samples.begin());
+  GetParam().apply(pairs);
+  Separator complex = ComplexSeparator::make(4);
+  EXPECT_TRUE(all_finite(through(complex, pairs)));
 }
 
 INSTANTIATE_TEST_SUITE_P(Stream, Faults, testing::ValuesIn(faults()),

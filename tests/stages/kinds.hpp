@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <string>
 
 #include "gaussline/gaussline.hpp"
@@ -64,6 +65,20 @@ struct PostNonlinearSeparator {
   }
 };
 
+struct ComplexSeparator {
+  static constexpr const char* kName = "complex_separator";
+  static Separator make(std::size_t channels) { return Separator({.channels = channels, .complex = true}); }
+};
+
+struct KnownSourceSeparator {
+  static constexpr const char* kName = "known_source_separator";
+  static Separator make(std::size_t channels) {
+    const auto peaky = SourceDistribution::from_density(std::array{-5.0F, -1.0F, 0.0F, 1.0F, 5.0F},
+                                                        std::array{0.0F, 1.0F, 6.0F, 1.0F, 0.0F});
+    return Separator({.channels = channels, .sources = {peaky}});
+  }
+};
+
 struct KindName {
   template <class Kind>
   static std::string GetName(int /*index*/) {  // NOLINT(readability-identifier-naming): GoogleTest's name
@@ -72,7 +87,8 @@ struct KindName {
 };
 
 using AllKinds = testing::Types<RobustGaussianizer, PaperGaussianizer, SymmetricWhitener, PrincipalWhitener,
-                                SoundSeparator, SlowSeparator, HomomorphicSeparator, PostNonlinearSeparator>;
+                                SoundSeparator, SlowSeparator, HomomorphicSeparator, PostNonlinearSeparator,
+                                ComplexSeparator, KnownSourceSeparator>;
 
 /// Takes a stage down every path: coloured sources, a jump, a change of level, a gap, a spike and missing
 /// samples.

@@ -60,7 +60,7 @@ class ReadingWindow {
   }
 
   /// Copies out one channel's readings, evenly thinned to fit, and returns them.
-  std::span<float> readings(std::size_t channel, std::span<float> room) const noexcept {
+  [[nodiscard]] std::span<float> readings(std::size_t channel, std::span<float> room) const noexcept {
     const std::size_t count = std::min(held_, room.size());
     std::size_t present = 0;
     for (std::size_t k = 0; k < count; ++k) {
