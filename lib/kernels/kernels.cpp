@@ -13,6 +13,12 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+// Instrumenting every copy of an unrolled loop would take minutes to compile.
+#ifdef GAUSSLINE_SANITIZING
+#undef HWY_UNROLL
+#define HWY_UNROLL(factor)
+#endif
+
 HWY_BEFORE_NAMESPACE();
 namespace gaussline::HWY_NAMESPACE {
 

@@ -67,7 +67,9 @@ def compare_accuracy(command: Command) -> None:
     for name, (sources, rate) in cases.items():
         mixtures = [mixture(sources, rng) for _ in range(5)]
         ours = np.median([separation_db(command.separate(x, rate), sources) for x in mixtures])
-        batch = np.median([separation_db(FastICA(random_state=0).fit_transform(x), sources) for x in mixtures])
+        batch = np.median(
+            [separation_db(FastICA(random_state=0).fit_transform(x), sources) for x in mixtures]
+        )
         print(f"{name:12} {ours:10.1f} {batch:10.1f}")
 
 
