@@ -28,9 +28,6 @@ constexpr double kRadioLearningHz = 1e6;
 constexpr double kLongestStride = 8;
 constexpr double kMostDependence = 0.1;
 
-/// One stored number holds the model, then this flag, then the count of known sources.
-constexpr std::uint64_t kComplexBit = 256;
-constexpr int kSourcesShift = 9;
 
 std::optional<Gaussianizer> gaussianizer_for(const SeparatorConfig& config) {
   if (config.model != Model::kHomomorphic) return std::nullopt;
@@ -44,14 +41,10 @@ void serialize(Archive& archive, SeparatorConfig& config) {
   archive.within(config.window_frames, 1, kMaxWindowFrames);
   std::size_t revisits = config.revisits.value_or(0);
   double highpass_hz = config.learning_highpass_hz.value_or(0);
-  std::uint64_t kind = static_cast<std::uint64_t>(config.model) | (config.complex ? kComplexBit : 0) |
-                       config.sources.size() << kSourcesShift;
-  archive(config.rate_hz);
-  archive.within(kind, 0, ((kMaxMatrixChannels + 1) << kSourcesShift) - 1);
-  config.model = static_cast<Model>(kind % kComplexBit);
-  config.complex = (kind & kComplexBit) != 0;
-  config.sources.resize(kind >> kSourcesShift);
-  archive(config.components, revisits, highpass_hz);
+  std::size_t sources = config.sources.size();
+  archive(config.rate_hz, config.model, config.complex, config.components, revisits, highpass_hz);
+  archive.within(sources, 0, kMaxMatrixChannels);
+  config.sources.resize(sources);
   for (SourceDistribution& source : config.sources) archive(source.counts);
   config.revisits = revisits;
   config.learning_highpass_hz = highpass_hz;
