@@ -62,6 +62,22 @@ void cell_moments(const float* x, std::size_t count, float origin, float scale, 
 }
 
 // Lags a whole vector apart share their loads.
+template <std::size_t kTimes, std::size_t kLags>
+HWY_INLINE void add_lag_tile(const float* now, const float* oldest, std::array<Floats, kLags>& running) {
+  std::array<Floats, kTimes> recent;
+  HWY_UNROLL(4)
+  for (std::size_t i = 0; i < kTimes; ++i) recent[i] = load(now + i * kLanes);
+  HWY_UNROLL(16)
+  for (std::size_t p = 0; p < kLags + kTimes - 1; ++p) {
+    const Floats earlier = load(oldest + p * kLanes);
+    HWY_UNROLL(4)
+    for (std::size_t i = 0; i < kTimes; ++i) {
+      const std::size_t k = kLags - 1 + i - p;
+      if (k < kLags) running[k] = hn::MulAdd(recent[i], earlier, running[k]);
+    }
+  }
+}
+
 void correlate(const float* now, const float* past, std::size_t count,
                std::array<double, kLagsAtOnce>& sums) {
   constexpr std::size_t kLags = std::min<std::size_t>(8, kLagsAtOnce / kLanes);
@@ -75,18 +91,7 @@ void correlate(const float* now, const float* past, std::size_t count,
       std::array<Floats, kLags> running;
       for (Floats& sum : running) sum = all(0);
       for (std::size_t t = first; t < end; t += kTimes * kLanes) {
-        std::array<Floats, kTimes> recent;
-        HWY_UNROLL(4)
-        for (std::size_t i = 0; i < kTimes; ++i) recent[i] = load(now + t + i * kLanes);
-        HWY_UNROLL(16)
-        for (std::size_t p = 0; p < kLags + kTimes - 1; ++p) {
-          const Floats earlier = load(oldest + t + p * kLanes);
-          HWY_UNROLL(4)
-          for (std::size_t i = 0; i < kTimes; ++i) {
-            const std::size_t k = kLags - 1 + i - p;
-            if (k < kLags) running[k] = hn::MulAdd(recent[i], earlier, running[k]);
-          }
-        }
+        add_lag_tile<kTimes>(now + t, oldest + t, running);
       }
       HWY_UNROLL(8)
       for (std::size_t k = 0; k < kLags; ++k) sums[lag + k * kLanes] += total(running[k]);

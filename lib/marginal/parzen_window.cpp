@@ -186,7 +186,7 @@ void ParzenWindow::fit_map(const Extent& extent) noexcept {
   const bool robust = estimator_ == Estimator::kRobust;
   BinValues levels;
   kernels().probit_of_cumulative(sharpened(density), robust ? 0.25F : 0, levels);
-  for (int b = 0; b < int{kBins}; ++b) levels[b] += kRampPerBin * static_cast<float>(b - int{kBins} / 2);
+  for (int b = 0; b < int{kBins}; ++b) levels[b] += kRampPerBin * (static_cast<float>(b) - kBins / 2.0F);
   if (robust) standardise(window_counts_, levels);
   // On the plain axis the map goes on as the outermost kernel's would.
   fit_spline(levels, robust ? kTailSlope / grid.gain : 1 / kernel_.bins(), marginal_.spline);

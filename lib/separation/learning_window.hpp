@@ -55,7 +55,7 @@ class LearningWindow {
     double output_power = 0;
   };
 
-  void measure_wander(const InputScreen& screen, std::uint64_t hop) noexcept;
+  void measure_wander(const InputScreen& screen, std::uint64_t index) noexcept;
 
   void subtract(Baseline& baseline, const float* x, float* y, std::size_t frames) const noexcept;
 

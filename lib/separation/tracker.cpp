@@ -108,32 +108,40 @@ bool Tracker::observe(const Matrix<float>& hop, bool unseen, float memory_hops) 
   for (std::size_t i = 0; i < size; ++i) {
     follow_spectrum(i, y[i], measure_spectra);
     outputs_[i].frames *= keep;
-    const float power = pairs_.empty() ? hop_powers_[i] : hop_powers_[i] + hop_powers_[partner(i)];
-    const bool paused = unseen && outputs_[i].pause.paused();
-    heard_[i] = paused ? 0 : 1;
-    const bool sounding = !paused && power > 1e-4F * powers_[i] * std::min(loudest_ratio, 1.0F);
-    if (pairs_.empty() || !pairs_[i / 2].circular) {
-      score_output(i, y[i], unseen, sounding);
-    } else if (i % 2 == 1) {
-      score_envelope(i - 1, y, unseen, sounding);
-    }
-    if (paused) std::ranges::fill(covariances_.row(i), 0.0F);
+    weigh_output(i, y, unseen, loudest_ratio);
   }
 
+  accumulate(y, keep);
+  return true;
+}
+
+void Tracker::weigh_output(std::size_t i, const Matrix<float>& y, bool unseen, float loudest_ratio) noexcept {
+  const float power = pairs_.empty() ? hop_powers_[i] : hop_powers_[i] + hop_powers_[partner(i)];
+  const bool paused = unseen && outputs_[i].pause.paused();
+  heard_[i] = paused ? 0 : 1;
+  const bool sounding = !paused && power > 1e-4F * powers_[i] * std::min(loudest_ratio, 1.0F);
+  if (pairs_.empty() || !pairs_[i / 2].circular) {
+    score_output(i, y[i], unseen, sounding);
+  } else if (i % 2 == 1) {
+    score_envelope(i - 1, y, unseen, sounding);
+  }
+  if (paused) std::ranges::fill(covariances_.row(i), 0.0F);
+}
+
+void Tracker::accumulate(const Matrix<float>& y, float keep) noexcept {
   dots(gradient_, scores_, y);
-  for (std::size_t i = 0; i < size; ++i) {
+  for (std::size_t i = 0; i < outputs_.size(); ++i) {
     const float weight = weights_[i];
     float* const gradient = gradient_[i];
     float* const curvature = curvature_[i];
     const float* const heard = heard_.data();
     // What is known of a paused source is neither added to nor forgotten.
-    for (std::size_t j = 0; j < size; ++j) gradient[j] *= weight * heard[j];
-    for (std::size_t j = 0; j < size; ++j) curvature[j] *= 1 - heard[j] * (1 - keep);
+    for (std::size_t j = 0; j < outputs_.size(); ++j) gradient[j] *= weight * heard[j];
+    for (std::size_t j = 0; j < outputs_.size(); ++j) curvature[j] *= 1 - heard[j] * (1 - keep);
     gradient_[i][i] = 0;
   }
   add_dots(curvature_, responses_, covariances_);
   if (!pairs_.empty()) pool_pairs();
-  return true;
 }
 
 const Matrix<float>& Tracker::align(const Matrix<float>& y) noexcept {

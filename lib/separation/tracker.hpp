@@ -85,6 +85,11 @@ class Tracker {
 
   /// Fills row i of `covariances_`, and refits the predictor.
   void follow_spectrum(std::size_t i, const float* y, bool measure) noexcept;
+  /// Decides whether the output is paused or sounding, given the most that any has of its usual power, and
+  /// scores it.
+  void weigh_output(std::size_t i, const Matrix<float>& y, bool unseen, float loudest_ratio) noexcept;
+  /// Turns the scores into the gradient, and adds the hop's curvature to `keep` of the old.
+  void accumulate(const Matrix<float>& y, float keep) noexcept;
   /// Fills row i of `scores_`, `responses_` and `weights_`.
   void score_output(std::size_t i, const float* y, bool unseen, bool sounding) noexcept;
 

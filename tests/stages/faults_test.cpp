@@ -17,9 +17,7 @@ struct Fault {
   std::uint64_t StreamCounts::*count = nullptr;
 };
 
-void PrintTo(const Fault& fault, std::ostream* out) {
-  *out << fault.name;
-}  // NOLINT(readability-identifier-naming)
+std::ostream& operator<<(std::ostream& out, const Fault& fault) { return out << fault.name; }
 
 auto overwrite(std::size_t channels, std::size_t first, std::size_t count, float value) {
   return [=](Signal& x) {
