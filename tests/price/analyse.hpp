@@ -8,7 +8,7 @@
 
 namespace gaussline::test {
 
-inline PriceSnapshot snapshot_of(const std::vector<float>& samples, PriceConfig config) {
+inline PriceSnapshot snapshot_of(const std::vector<float>& samples, const PriceConfig& config) {
   PriceAnalyser analyser(config);
   EXPECT_TRUE(analyser.process(interleaved(samples, config.channels)));
   analyser.freeze();
