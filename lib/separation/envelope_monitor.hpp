@@ -61,7 +61,7 @@ class EnvelopeMonitor {
   static constexpr float kLargestSwell = 3;
   /// A variance of swells, in squared nats, below which an output counts as steady.
   static constexpr double kSteady = 0.1;
-  static constexpr double kInnocent = 0.15;
+  static constexpr double kInnocent = 0.45;
 
   std::vector<float> powers_;
   std::vector<float> trends_;
