@@ -20,6 +20,7 @@ constexpr float kTailSlope = 0.25F;
 constexpr float kRampPerBin = 1e-5F;
 /// A spike lies this many of the window's ranges outside it.
 constexpr float kSpikeRanges = 5;
+constexpr std::size_t kMostHopsKept = kHopsPerWindow / 2 - 1;
 
 /// Takes back the blur that binning and the spline add to the kernel's, in a way that keeps the density
 /// positive.
@@ -71,7 +72,7 @@ void ParzenWindow::reset() noexcept {
   tally_ = {};
   kernel_ = KernelSize(estimator_);
   marginal_ = {};
-  map_kept_ = false;
+  hops_kept_ = 0;
 }
 
 std::size_t ParzenWindow::push(const float* in, std::size_t in_stride, float* out, std::size_t out_stride,
@@ -97,16 +98,17 @@ void ParzenWindow::refresh(std::size_t head, std::size_t filled, StreamCounts& c
     return;
   }
   count_faults(hop_extent, newest, counts);
-  map_kept_ = !map_kept_ && filled == ring_.columns() && still_fits(newest);
-  if (!map_kept_ && marginal_.ready() && filled > hop_frames_) kernel_.step(window_counts_, newest);
+  const bool keep = hops_kept_ < kMostHopsKept && filled == ring_.columns() && still_fits(newest);
+  hops_kept_ += keep ? 1 : 0;
+  if (!keep && marginal_.ready() && filled > hop_frames_) kernel_.step(window_counts_, newest);
   for (std::size_t b = 0; b < kBins; ++b) window_counts_[b] += newest[b] - hop_counts_[hop][b];
   hop_counts_[hop] = newest;
   hop_extents_[hop] = hop_extent;
-  if (!map_kept_) refit(filled, filled == hop_frames_);
+  if (!keep) refit(filled, filled == hop_frames_);
 }
 
 void ParzenWindow::catch_up(std::size_t filled) noexcept {
-  if (map_kept_) refit(filled, false);
+  if (hops_kept_ > 0) refit(filled, false);
 }
 
 bool ParzenWindow::still_fits(const BinValues& newest) const noexcept {
@@ -120,7 +122,7 @@ bool ParzenWindow::still_fits(const BinValues& newest) const noexcept {
 }
 
 void ParzenWindow::refit(std::size_t filled, bool afresh) noexcept {
-  map_kept_ = false;
+  hops_kept_ = 0;
   const Extent extent = window_extent();
   if (extent.least > extent.most) return;
   const std::span<const float> samples(ring_[0], filled);
@@ -193,7 +195,7 @@ void ParzenWindow::fit_map(const Extent& extent) noexcept {
 }
 
 void ParzenWindow::serialize(Archive& archive) {
-  archive(ring_, kernel_, marginal_, map_kept_);
+  archive(ring_, kernel_, marginal_, hops_kept_);
   serialize_tally(archive, tally_);
   for (Extent& extent : hop_extents_) archive(extent.least, extent.most, extent.step);
   BinValues sum{};

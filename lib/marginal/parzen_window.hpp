@@ -28,7 +28,7 @@ class ParzenWindow {
 
   /// Brings the estimate up to date. The newest sample is just before `head`, and `filled` have been stored.
   /// At the end of a hop this is O(bins + hop) unless the grid has to move; within one it is O(window).
-  /// A map that has just Gaussianized a whole hop well is kept for another, which halves the work.
+  /// A map that has just Gaussianized a whole hop well is kept for another, up to half a window in all.
   void refresh(std::size_t head, std::size_t filled, StreamCounts& counts) noexcept;
   /// Refits a map that was kept.
   void catch_up(std::size_t filled) noexcept;
@@ -58,7 +58,7 @@ class ParzenWindow {
   Tally tally_{};
   KernelSize kernel_;
   Marginal marginal_;
-  bool map_kept_ = false;
+  std::size_t hops_kept_ = 0;
 };
 
 }  // namespace gaussline

@@ -7,10 +7,7 @@
 namespace gaussline::test {
 namespace {
 
-using Lanes = std::uint16_t __attribute__((vector_size(32), may_alias));
 constexpr std::uint32_t kZeroKey = 32768;
-
-Lanes& lanes(auto& node) { return *reinterpret_cast<Lanes*>(node.counts.data()); }
 
 }  // namespace
 
@@ -27,8 +24,8 @@ WideTreeRank::WideTreeRank(std::size_t window, float full_scale)
   for (int level = 0; level < 4; ++level) {
     levels_[level].resize(std::size_t{1} << (4 * level));
     const std::uint32_t prefix = kZeroKey >> (12 - 4 * level);
-    lanes(levels_[level][prefix >> 4]) =
-        lanes(steps_[level / 3][prefix & 15]) * static_cast<std::uint16_t>(window);
+    levels_[level][prefix >> 4].counts =
+        steps_[level / 3][prefix & 15].counts * static_cast<std::uint16_t>(window);
   }
 }
 
@@ -37,20 +34,20 @@ void WideTreeRank::slide(const Keys& entering, Keys& ranks, std::size_t count) {
   Node* const nodes = levels_[kLevel].data();
   Node* const steps = steps_[kLevel / 3].data();
   const std::uint32_t* const leaving = ring_.data() + head_;
-  Lanes root = lanes(nodes[0]);
+  Lanes root = nodes[0].counts;
   for (std::size_t t = 0; t < count; ++t) {
     const std::uint32_t in = entering[t] >> (12 - 4 * kLevel);
     const std::uint32_t out = leaving[t] >> (12 - 4 * kLevel);
     if constexpr (kLevel == 0) {  // the one root stays in a register
       ranks[t] = root[in];
-      root += lanes(steps[in]) - lanes(steps[out]);
+      root += steps[in].counts - steps[out].counts;
     } else {
       ranks[t] += nodes[in >> 4].counts[in & 15];
-      lanes(nodes[in >> 4]) += lanes(steps[in & 15]);
-      lanes(nodes[out >> 4]) -= lanes(steps[out & 15]);
+      nodes[in >> 4].counts += steps[in & 15].counts;
+      nodes[out >> 4].counts -= steps[out & 15].counts;
     }
   }
-  if constexpr (kLevel == 0) lanes(nodes[0]) = root;
+  if constexpr (kLevel == 0) nodes[0].counts = root;
 }
 
 void WideTreeRank::process(const float* in, float* out, std::size_t count) {

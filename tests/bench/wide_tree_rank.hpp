@@ -21,8 +21,9 @@ class WideTreeRank {
  private:
   static constexpr std::size_t kChunk = 256;
   using Keys = std::array<std::uint32_t, kChunk>;
+  using Lanes = std::uint16_t __attribute__((vector_size(32)));
   struct alignas(32) Node {
-    std::array<std::uint16_t, 16> counts{};
+    Lanes counts{};
   };
 
   template <int kLevel>
