@@ -28,7 +28,6 @@ constexpr double kRadioLearningHz = 1e6;
 constexpr double kLongestStride = 8;
 constexpr double kMostDependence = 0.1;
 
-
 std::optional<Gaussianizer> gaussianizer_for(const SeparatorConfig& config) {
   if (config.model != Model::kHomomorphic) return std::nullopt;
   return Gaussianizer({.channels = config.channels, .window_frames = kGaussianizerWindowFrames});
