@@ -6,7 +6,10 @@ function(gaussline_target target)
   # would then depend on where a block ends.
   target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
                          -Wall -Wextra -Wshadow $<$<BOOL:${GAUSSLINE_WARNINGS_AS_ERRORS}>:-Werror>)
-  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF
+  # A host's flags do reach this project: fast maths would hide missing samples, and with no build type
+  # nothing would keep up with a stream.
+  target_compile_options(${target} BEFORE PRIVATE -fno-fast-math $<$<CONFIG:>:-O3>)
+  set_target_properties(${target} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF CXX_EXTENSIONS OFF
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endfunction()
 

@@ -1,7 +1,7 @@
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(hwy 1.0.3 CONFIG REQUIRED)
 
-add_library(gaussline
+add_library(gaussline STATIC
   base/archive.cpp
   base/symmetric_eigen.cpp
   kernels/kernels.cpp
@@ -60,13 +60,36 @@ add_library(gaussline
   separation/velocity.cpp
   separation/whitener.cpp
 )
-add_library(gaussline::gaussline ALIAS gaussline)
 gaussline_target(gaussline)
-target_include_directories(gaussline PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(gaussline PRIVATE Eigen3::Eigen hwy::hwy)
-target_compile_definitions(gaussline PRIVATE EIGEN_MPL2_ONLY)
+gaussline_included_headers(headers gaussline.hpp views.hpp)
+target_sources(gaussline PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/include FILES ${headers})
+target_link_libraries(gaussline PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> hwy::hwy)
+# Eigen gets a namespace of its own here. Otherwise the linker could swap its templates for a host's copies,
+# which assume another alignment if the host has other vector flags.
+target_compile_definitions(gaussline PRIVATE EIGEN_MPL2_ONLY Eigen=GausslineEigen)
+target_compile_options(gaussline PRIVATE -fno-semantic-interposition)
+set_target_properties(gaussline PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
 # It includes itself once for each instruction set.
 set_source_files_properties(kernels/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+if(BUILD_SHARED_LIBS OR GAUSSLINE_INSTALL)
+  add_library(gaussline_shared SHARED $<TARGET_OBJECTS:gaussline>)
+  target_include_directories(gaussline_shared PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_compile_features(gaussline_shared PUBLIC cxx_std_20)
+  target_link_libraries(gaussline_shared PRIVATE hwy::hwy)
+  gaussline_export_only(gaussline_shared ${headers})
+  set_target_properties(gaussline_shared PROPERTIES OUTPUT_NAME gaussline LINKER_LANGUAGE CXX
+                        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+else()
+  set_target_properties(gaussline PROPERTIES CXX_VISIBILITY_PRESET hidden)
+endif()
+
+# The other libraries and the tests use the core's internals, which only the static library offers.
+if(BUILD_SHARED_LIBS AND NOT GAUSSLINE_BUILD_APPS AND NOT GAUSSLINE_BUILD_TESTS)
+  add_library(gaussline::gaussline ALIAS gaussline_shared)
+else()
+  add_library(gaussline::gaussline ALIAS gaussline)
+endif()
 
 if(GAUSSLINE_BUILD_APPS)
   add_subdirectory(stream)

@@ -4,7 +4,7 @@ find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_library(gaussline_io
+add_library(gaussline_io STATIC
   channel_names.cpp description.cpp input_file.cpp output_file.cpp reader.cpp scratch_file.cpp
   sound_reader.cpp text.cpp writer.cpp
   edf/annotations.cpp edf/edf_reader.cpp edf/edf_writer.cpp edf/header.cpp edf/rate_aligner.cpp

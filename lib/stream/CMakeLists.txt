@@ -4,7 +4,7 @@ find_library(LIQUID_LIBRARY liquid REQUIRED)
 find_path(CONCURRENTQUEUE_INCLUDE_DIR concurrentqueue/concurrentqueue.h REQUIRED)
 find_package(Threads REQUIRED)
 
-add_library(gaussline_stream
+add_library(gaussline_stream STATIC
   runtime.cpp slot_pool.cpp
   level_matcher.cpp monitors.cpp source_plane.cpp stirred_scene.cpp
   filter.cpp resampler.cpp sinc_bank.cpp
