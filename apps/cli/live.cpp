@@ -14,6 +14,7 @@ class Live : public Command {
   [[nodiscard]] Help help() const override {
     return {"live", "Separate a stream in real time, and watch it in a browser",
             R"(  gaussline live                                    the built-in scene
+  gaussline live --radio                            four transmitters on one frequency
   gaussline live --input eeg.edf --channels 0-15    a recording, at its own pace
   gaussline live --device default --record in.wav -o out.wav --play 0
   arecord -t raw -f FLOAT_LE -c 4 -r 48000 | gaussline live --input - --input-channels 4 --rate 48000)"};
@@ -24,6 +25,7 @@ class Live : public Command {
     options.group("Source (default: the built-in scene)");
     options.text("--input", "FILE", input.path, "A recording, paced in real time; - is standard input");
     options.text("--device", "NAME", live_.device, "A sound device: default, its id, or part of its name");
+    options.flag("--radio", live_.radio, "The other built-in scene: four transmitters and four antennas");
     options.flag("--list-devices", live_.list_devices, "List the sound devices and stop");
     options.list(
         "--channels", "LIST", [&input](const std::string& item) { input.channels.push_back(item); },
@@ -38,6 +40,7 @@ class Live : public Command {
 
     options.group("Separation");
     options.choice("--model", live_.model, model_names, "To start with, as in separate");
+    options.flag("--complex", live_.complex, "Neighbouring channels are I and Q, as they are in IQ formats");
     options.count("--window", "FRAMES", live_.window_frames, kMinWindowFrames, kMaxWindowFrames,
                   "To start with, as in separate");
 

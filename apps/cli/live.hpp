@@ -20,10 +20,12 @@ struct LiveOptions {
   /// Its channels and rate apply to a device too.
   InputOptions input{};
   std::string device{};
+  bool radio = false;
   bool list_devices = false;
   std::optional<double> duration_s{};
   std::optional<std::size_t> block_frames{};
   std::optional<Model> model{};
+  bool complex = false;
   std::size_t window_frames = 0;
   OutputOptions record{};
   OutputOptions output{};

@@ -10,9 +10,11 @@ add_custom_command(OUTPUT page_files.inc
 
 add_executable(gaussline_live
   run_live.cpp session.cpp pipeline.cpp
-  feed.cpp device_feed.cpp paced_feeds.cpp sound.cpp speaker.cpp
+  feed.cpp device_feed.cpp recording_feed.cpp scene_feeds.cpp sound.cpp speaker.cpp
   server.cpp page_files.cpp page_files.inc
   display.cpp
+  panels/constellations.cpp
+  panels/curves.cpp
   panels/load.cpp
   panels/marginals.cpp
   panels/scatter.cpp

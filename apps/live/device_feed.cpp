@@ -24,6 +24,7 @@ class DeviceFeed : public Feed {
     info_.picked = input.channels.empty() ? cli::first_channels(all.size())
                                           : cli::find_channels(input.channels, all, "--channels");
     info_.channels = cli::pick(all, info_.picked);
+    info_.complex = options.complex;
     set_rate(input.read.rate_hz.value_or(device.rate_hz), options);
     stream_.emplace(device, Direction::kCapture, info_.carried, info_.rate_hz, info_.block_frames);
     info_.block_frames = stream_->block_frames();

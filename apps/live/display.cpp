@@ -16,7 +16,12 @@ std::map<std::string, std::unique_ptr<Panel>> make_panels(const PanelContext& co
   std::map<std::string, std::unique_ptr<Panel>> panels;
   panels["scope"] = scope_panel(context);
   panels["marginals"] = marginals_panel(context);
-  panels["scatter"] = scatter_panel(context);
+  if (context.info.complex) {
+    panels["constellations"] = constellations_panel(context);
+  } else {
+    panels["scatter"] = scatter_panel(context);
+    panels["curves"] = curves_panel(context);
+  }
   panels["trend"] = trend_panel(context);
   panels["spectrum"] = spectrum_panel(context);
   panels["load"] = load_panel(context);
@@ -43,7 +48,7 @@ Json plot_step(double value, SampleRange range) {
 Display::Display(const StreamInfo& info, const Runtime& watched)
     : context_{.info = info, .runtime = watched, .shown = std::min(info.channels.size(), kMostShownChannels)},
       panels_(make_panels(context_)),
-      statuses_({.counts = {}, .outputs = std::vector<OutputStatus>(info.channels.size())}),
+      learned_({.status = {.counts = {}, .outputs = std::vector<OutputStatus>(info.channels.size())}}),
       runtime_({.channels = Channels::count(info),
                 .result_channels = 0,
                 .block_frames = info.block_frames,
@@ -54,14 +59,22 @@ Display::Display(const StreamInfo& info, const Runtime& watched)
 void Display::show(const Channels& block, Separator& separator) {
   frames_since_status_ += block.all.frames();
   if (frames_since_status_ >= context_.info.frames_in(kStatusEveryS)) {
-    statuses_.publish([&](SeparatorStatus& status) { status = separator.status(); });
+    learned_.publish([&](Learned& learned) {
+      learned.status = separator.status();
+      learned.has_curves = separator.config().model == Model::kPostNonlinear;
+      for (std::size_t c = 0; learned.has_curves && c < block.inputs.channels(); ++c)
+        learned.curves[c] = separator.curve(c);
+    });
     frames_since_status_ = 0;
   }
   runtime_.push(block.all);
 }
 
 void Display::take(const Block& block) {
-  context_.separator = statuses_.latest();
+  const Learned& learned = learned_.latest();
+  context_.separator = learned.status;
+  context_.curves.assign(learned.curves.data(),
+                         learned.curves.data() + (learned.has_curves ? context_.info.channels.size() : 0));
   for (const auto& [name, panel] : panels_) panel->take(Channels(block.in, context_.info));
 }
 
@@ -85,6 +98,12 @@ bool Display::control(const std::string& name, const std::string& value) {
     for (const auto& entry : panels_) known |= entry.second->control(name, value);
   });
   return known;
+}
+
+void Display::notice(const std::string& name, const std::string& value) {
+  runtime_.call([&] {
+    for (const auto& entry : panels_) entry.second->notice(name, value);
+  });
 }
 
 }  // namespace gaussline::live

@@ -1,6 +1,7 @@
 // Feeds the panels on a thread of their own. If it falls behind, only the pictures lose frames.
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <string>
@@ -21,13 +22,20 @@ class Display {
   // For any other thread.
   [[nodiscard]] Json describe();
   bool control(const std::string& name, const std::string& value);
+  void notice(const std::string& name, const std::string& value);
 
  private:
+  struct Learned {
+    SeparatorStatus status;
+    bool has_curves = false;
+    std::array<SensorCurve, kMaxPostNonlinearChannels> curves{};
+  };
+
   void take(const Block& block);
 
   PanelContext context_;
   std::map<std::string, std::unique_ptr<Panel>> panels_;
-  Snapshots<SeparatorStatus> statuses_;
+  Snapshots<Learned> learned_;
   std::size_t frames_since_status_ = 0;
   Runtime runtime_;
 };

@@ -22,11 +22,16 @@ struct StreamInfo {
   /// Which of those are separated, and what they are.
   cli::ChannelList picked{};
   std::vector<io::Channel> channels{};
+  /// Neighbouring channels are I and Q.
+  bool complex = false;
   /// The names of the true sources, if they are known. They are a block's last channels.
   std::vector<std::string> truth{};
+  /// The names that the feed's `control` takes.
+  std::vector<std::string> controls{};
   /// No output may replace these.
   std::vector<std::string> files{};
 
+  [[nodiscard]] std::size_t truth_channels() const noexcept { return truth.empty() ? 0 : channels.size(); }
   [[nodiscard]] std::size_t frames_in(double seconds) const noexcept;
   /// The blocks in a pool that holds that long, or less if that would take too much memory.
   [[nodiscard]] std::size_t blocks_in(double seconds) const noexcept;
@@ -47,6 +52,11 @@ class Intake {
   std::atomic<std::uint64_t> frames_left_;
 };
 
+/// In per cent. Throws std::invalid_argument.
+[[nodiscard]] inline std::size_t bend_of(const std::string& text) {
+  return cli::Options::to_count(text, 0, 100);
+}
+
 class Feed {
  public:
   Feed() = default;
@@ -58,13 +68,18 @@ class Feed {
   /// Pushes blocks until the intake is done or the source ends, and none afterwards. Throws if the source
   /// fails.
   virtual void run(Intake& intake) = 0;
-  /// False if it has no such control. It is called from another thread than `run`.
-  virtual bool control(const std::string& /*name*/, const std::string& /*value*/) { return false; }
+
+  // For other threads than `run`'s.
+  /// Takes one of the info's controls. Throws std::invalid_argument for a bad value.
+  virtual void control(const std::string& /*name*/, const std::string& /*value*/) {}
+  /// The first frame that came through the sensors as they now are.
+  [[nodiscard]] std::uint64_t sensors_since() const noexcept { return sensors_since_; }
 
  protected:
   void set_rate(double rate_hz, const cli::LiveOptions& options);
 
   StreamInfo info_;
+  std::atomic<std::uint64_t> sensors_since_{0};
 };
 
 [[nodiscard]] std::unique_ptr<Feed> scene_feed(const cli::LiveOptions& options);

@@ -22,10 +22,10 @@ struct Channels {
       : all(block),
         inputs(channel_range(block, 0, info.channels.size())),
         outputs(channel_range(block, info.channels.size(), info.channels.size())),
-        truth(channel_range(block, 2 * info.channels.size(), info.truth.size())) {}
+        truth(channel_range(block, 2 * info.channels.size(), info.truth_channels())) {}
 
   static std::size_t count(const StreamInfo& info) noexcept {
-    return 2 * info.channels.size() + info.truth.size();
+    return 2 * info.channels.size() + info.truth_channels();
   }
 
   OutputView all;
@@ -41,6 +41,8 @@ struct PanelContext {
   /// The one that does the separating.
   const Runtime& runtime;
   SeparatorStatus separator{};
+  /// One for each channel in the post-nonlinear model, or else none.
+  std::vector<SensorCurve> curves{};
   /// The channels on show, when there are too many for all to be.
   std::size_t first_shown = 0;
   std::size_t shown = 0;
@@ -57,9 +59,10 @@ class Panel {
   virtual void take(const Channels& block) = 0;
   /// What the page draws. It is asked for only while a page is open.
   [[nodiscard]] virtual Json describe() = 0;
-  /// It hears of every control, and says whether this was its own. Throws std::invalid_argument for a bad
-  /// value.
+  /// False if the control is not its own. Throws std::invalid_argument for a bad value.
   virtual bool control(const std::string& /*name*/, const std::string& /*value*/) { return false; }
+  /// It hears of every control that has been carried out, whosever it was.
+  virtual void notice(const std::string& /*name*/, const std::string& /*value*/) {}
 
  protected:
   const PanelContext& context_;
@@ -79,6 +82,8 @@ inline constexpr int kPlotSteps = 1000;
 std::unique_ptr<Panel> scope_panel(const PanelContext& context);
 std::unique_ptr<Panel> marginals_panel(const PanelContext& context);
 std::unique_ptr<Panel> scatter_panel(const PanelContext& context);
+std::unique_ptr<Panel> constellations_panel(const PanelContext& context);
+std::unique_ptr<Panel> curves_panel(const PanelContext& context);
 std::unique_ptr<Panel> trend_panel(const PanelContext& context);
 std::unique_ptr<Panel> spectrum_panel(const PanelContext& context);
 std::unique_ptr<Panel> load_panel(const PanelContext& context);

@@ -15,24 +15,34 @@ constexpr double kLongestFilledGapS = 10;
 
 }  // namespace
 
-Pipeline::Pipeline(const StreamInfo& info, const cli::LiveOptions& options)
-    : input_file(options.record, info.channels, info),
-      output_file(options.output, cli::numbered_results("source", info.channels.size()).channels, info),
-      info_(info),
-      picker_(info.picked, info.carried),
-      separator_({.channels = info.channels.size(),
-                  .rate_hz = info.rate_hz,
+Pipeline::Pipeline(const Feed& feed, const cli::LiveOptions& options)
+    : input_file(options.record, feed.info().channels, feed.info()),
+      output_file(options.output, cli::numbered_results("source", feed.info().channels.size()).channels,
+                  feed.info()),
+      feed_(feed),
+      info_(feed.info()),
+      picker_(info_.picked, info_.carried),
+      separator_({.channels = info_.channels.size(),
+                  .rate_hz = info_.rate_hz,
                   .model = options.model.value_or(Model::kLinear),
-                  .window_frames = options.window_frames}),
-      matcher_(info.channels.size(), info.rate_hz),
-      scratch_(info.block_frames * Channels::count(info)) {}
+                  .window_frames = options.window_frames,
+                  .complex = info_.complex}),
+      matcher_(info_.channels.size(), info_.rate_hz),
+      scratch_(info_.block_frames * Channels::count(info_)) {}
 
 void Pipeline::process(const Block& block, Display& display) {
   fill_gap(block.gap_frames, display);
+  // New curves are learned far sooner afresh than from the old ones.
+  if (const std::uint64_t since = feed_.sensors_since();
+      since != sensors_since_ && block.first_frame >= since) {
+    sensors_since_ = since;
+    separator_.reset();
+  }
   const std::size_t frames = block.in.frames();
   const Channels scratch(interleaved(scratch_.data(), frames, Channels::count(info_)), info_);
   copy_frames(picker_(block.in), scratch.inputs);
-  copy_frames(channel_range(block.in, info_.carried - info_.truth.size(), info_.truth.size()), scratch.truth);
+  copy_frames(channel_range(block.in, info_.carried - info_.truth_channels(), info_.truth_channels()),
+              scratch.truth);
   separate(scratch, display);
   if (audition_) {
     const OutputView heard = audition_->of_input ? scratch.inputs : scratch.outputs;

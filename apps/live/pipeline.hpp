@@ -23,7 +23,7 @@ struct Audition {
 /// Other threads reach it through Runtime::call.
 class Pipeline {
  public:
-  Pipeline(const StreamInfo& info, const cli::LiveOptions& options);
+  Pipeline(const Feed& feed, const cli::LiveOptions& options);
 
   void process(const Block& block, Display& display);
 
@@ -41,9 +41,12 @@ class Pipeline {
   void fill_gap(std::uint64_t frames, Display& display);
   void separate(const Channels& block, Display& display);
 
+  const Feed& feed_;
   const StreamInfo& info_;
   cli::ChannelPicker picker_;
   Separator separator_;
+  /// The frame at which the sensors that it has been learning began.
+  std::uint64_t sensors_since_ = 0;
   LevelMatcher matcher_;
   std::optional<Audition> audition_;
   std::vector<float> scratch_;

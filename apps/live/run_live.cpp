@@ -27,9 +27,13 @@ void list_devices() {
 }
 
 std::unique_ptr<Feed> open_feed(const cli::LiveOptions& options) {
-  if (options.input.path.empty()) return options.device.empty() ? scene_feed(options) : device_feed(options);
-  if (!options.device.empty()) throw std::invalid_argument("give --input or --device, not both");
-  return recording_feed(options);
+  const bool from_file = !options.input.path.empty();
+  const bool from_device = !options.device.empty();
+  if (from_file && from_device) throw std::invalid_argument("give --input or --device, not both");
+  if (!from_file && !from_device) return scene_feed(options);
+  if (options.radio)
+    throw std::invalid_argument("--radio is a built-in scene; for your own I and Q, give --complex");
+  return from_file ? recording_feed(options) : device_feed(options);
 }
 
 /// The browser gets none of our files or sockets, and a session of its own, out of reach of Ctrl-C.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <exception>
 #include <limits>
 #include <sstream>
@@ -17,13 +18,20 @@ constexpr double kWorkerPollS = 0.01;
 /// Of the window that the page may ask for, so that a click cannot exhaust the memory.
 constexpr std::size_t kLongestLiveWindowFrames = std::size_t{1} << 17;
 
+std::vector<std::string> models_for(const StreamInfo& info) {
+  std::vector<std::string> names = cli::model_names;
+  if (info.complex || info.channels.size() > kMaxPostNonlinearChannels)
+    names.erase(names.begin() + static_cast<int>(Model::kPostNonlinear));
+  return names;
+}
+
 }  // namespace
 
 Session::Session(std::unique_ptr<Feed> feed, const cli::LiveOptions& options)
     : options_(options),
       feed_(std::move(feed)),
       info_(feed_->info()),
-      pipeline_(info_, options),
+      pipeline_(*feed_, options),
       runtime_({.channels = info_.carried,
                 .result_channels = 1,
                 .block_frames = info_.block_frames,
@@ -76,14 +84,12 @@ std::string Session::describe() {
   Json frame = display_.describe();
   Json names = Json::array();
   for (const io::Channel& channel : info_.channels) names.push_back(channel.name);
-  frame["stream"] = {{"label", info_.label},
-                     {"rate", info_.rate_hz},
-                     {"block", info_.block_frames},
-                     {"names", std::move(names)},
-                     {"truth", info_.truth}};
+  frame["stream"] = {{"label", info_.label},      {"rate", info_.rate_hz},    {"block", info_.block_frames},
+                     {"names", std::move(names)}, {"complex", info_.complex}, {"truth", info_.truth},
+                     {"controls", info_.controls}};
   const std::lock_guard lock(settings_mutex_);
   frame["settings"] = {{"model", cli::model_names[static_cast<std::size_t>(config_.model)]},
-                       {"models", cli::model_names},
+                       {"models", models_for(info_)},
                        {"window", config_.window_frames},
                        {"frozen", frozen_},
                        {"removed", removed_},
@@ -93,12 +99,15 @@ std::string Session::describe() {
 
 void Session::control(const std::string& name, const std::string& value) {
   const std::lock_guard lock(settings_mutex_);
-  bool known = name == "play";
-  if (known) play(value);
-  known |= control_separator(name, value);
-  known |= feed_->control(name, value);
-  known |= display_.control(name, value);
-  if (!known) throw std::invalid_argument("no such control");
+  if (name == "play") {
+    play(value);
+  } else if (std::ranges::count(info_.controls, name) > 0) {
+    feed_->control(name, value);
+    if (name == "bend") frozen_ = false;  // The pipeline resets the separator.
+  } else if (!control_separator(name, value) && !display_.control(name, value)) {
+    throw std::invalid_argument("no such control");
+  }
+  display_.notice(name, value);
 }
 
 bool Session::control_separator(const std::string& name, const std::string& value) {

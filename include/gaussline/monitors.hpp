@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "gaussline/frames.hpp"
+#include "gaussline/sensor_curve.hpp"
 
 namespace gaussline {
 
@@ -77,6 +78,19 @@ struct SourcePlane {
 /// The four signals are of one length.
 [[nodiscard]] SourcePlane source_plane(std::array<std::span<const float>, 2> inputs,
                                        std::array<std::span<const float>, 2> outputs);
+
+/// A learned curve beside the true one.
+struct CurveMatch {
+  /// For each true reading, the value that the learned curve gives.
+  std::vector<double> values;
+  /// The RMS of their errors, over that of the true values.
+  double error = 0;
+};
+
+/// `readings` are what the sensor gives for `values`. The gain and the offset, which blind learning leaves
+/// open, are fitted by least squares.
+[[nodiscard]] CurveMatch match_curve(const SensorCurve& learned, std::span<const double> values,
+                                     std::span<const double> readings);
 
 /// Makes one channel fit to play, whatever its units: takes off its offset, brings it to the level of a
 /// reference or to an RMS of 0.2 if that is less, and limits it to the reference's recent peak and to 0.9.

@@ -67,7 +67,10 @@ struct SourceMatch {
 class SeparationScore {
  public:
   /// For that many sources and as many channels.
-  explicit SeparationScore(std::size_t channels);
+  explicit SeparationScore(std::size_t channels) : SeparationScore(channels, false) {}
+  /// If `complex`, each of them is two neighbouring channels of the views, I then Q, and the gain has a
+  /// phase.
+  SeparationScore(std::size_t channels, bool complex);
 
   /// It never allocates. False, with nothing done, if the shapes are wrong.
   bool add(InputView sources, InputView channels) noexcept;
@@ -81,6 +84,8 @@ class SeparationScore {
  private:
   [[nodiscard]] double db(std::size_t source, std::size_t channel) const noexcept;
 
+  std::size_t signals_;
+  /// Of a view.
   std::size_t channels_;
   double frames_ = 0;
   // These run over the sources, then the channels.

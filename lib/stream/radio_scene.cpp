@@ -43,6 +43,13 @@ bool RadioScene::render(OutputView transmitters, OutputView antennas) noexcept {
       transmitters.frames() != antennas.frames()) {
     return false;
   }
+  for (; stirs_done_ < stirs_; ++stirs_done_) {
+    // A phase that grows along the row adds the same to the sine of every bearing.
+    const auto step = static_cast<float>(std::numbers::pi * (0.2 + 0.1 * dice(3 * kAntennas, stirs_done_)));
+    for (std::size_t a = 0; a < kAntennas; ++a) {
+      for (std::complex<float>& gain : steering_[a]) gain *= std::polar(1.0F, step * static_cast<float>(a));
+    }
+  }
   const auto noise = [this](std::size_t channel) {
     return kReceiverNoise * static_cast<float>(dice(kAntennas + channel, frame_) - 0.5);
   };

@@ -18,6 +18,14 @@ TEST_F(Live, ARecordingReplaysBitForBit) {
   }
 }
 
+TEST_F(Live, TheRadioSceneReplaysAsComplex) {
+  run(R"(gaussline live --no-browser --radio --duration 0.1 --record in.wav -o out.wav
+         gaussline separate in.wav --complex -o replay.wav
+         cmp out.wav replay.wav)");
+  expect_refusal("gaussline live --radio --input in.wav", 2, "--complex");
+  expect_refusal("gaussline live --complex --input in.wav --channels 0-2", 2, "pairs");
+}
+
 TEST_F(Live, AFileOrAPipeIsSeparatedWholeAsSeparateDoesIt) {
   write_signals("mix.wav", mixed(three_way_mixing, three_sources(20'001)));
   run(R"(gaussline separate mix.wav --channels 2,0 -o expected.wav

@@ -109,5 +109,46 @@ TEST(StirredScene, EachStirGivesAMixtureThatTheOldSolutionDoesNotUndo) {
   }
 }
 
+TEST(StirredScene, BendsEachSensorByItsOwnRisingCurve) {
+  StirredScene bent(8000);
+  bent.bend(0.7);
+  std::vector<float> sources(4 * 4000);
+  std::vector<float> linear(sources.size());
+  std::vector<float> heard(sources.size());
+  StirredScene(8000).render(planar(sources, 4), planar(linear, 4));
+  bent.render(planar(sources, 4), planar(heard, 4));
+  for (std::size_t k = 0; k < heard.size(); ++k) {
+    const auto reading = [k](double value) { return StirredScene::reading(k / 4000, 0.7, value); };
+    ASSERT_NEAR(heard[k], reading(linear[k]), 1e-6);
+    ASSERT_GT(reading(linear[k] + 1e-4), reading(linear[k]));
+  }
+  SeparationScore straightness(4);
+  straightness.add(planar(linear, 4), planar(heard, 4));
+  EXPECT_LT(std::ranges::max(straightness.best(), {}, &SourceMatch::db).db, 20);
+}
+
+TEST(StirredScene, GlitchesOneSensorForATenthOfASecond) {
+  StirredScene faulty(8000);
+  faulty.glitch();
+  faulty.glitch();
+  std::vector<float> sources(4 * 1000);
+  std::vector<float> sound(sources.size());
+  std::vector<float> heard(sources.size());
+  StirredScene(8000).render(planar(sources, 4), planar(sound, 4));
+  faulty.render(planar(sources, 4), planar(heard, 4));
+  for (std::size_t k = 0; k < heard.size(); ++k) ASSERT_EQ(heard[k] != sound[k], k >= 1000 && k < 1800) << k;
+}
+
+TEST(MatchCurve, FitsTheGainAndOffsetAndGivesWhatIsLeft) {
+  const SensorCurve learned{.knots = 3, .readings = {-1, 0, 4}, .values = {3, 5, 7}};
+  const std::vector<double> values = {-1, 0, 1};
+  const CurveMatch right = match_curve(learned, values, std::vector<double>{-1, 0, 4});
+  EXPECT_THAT(right.values, testing::Pointwise(testing::DoubleNear(1e-6), values));
+  EXPECT_NEAR(right.error, 0, 1e-3);
+  // These straighten to 3, 6 and 7, whose squared correlation with the values is 12/13.
+  EXPECT_NEAR(match_curve(learned, values, std::vector<double>{-1, 2, 4}).error, std::sqrt(1.0 / 13), 1e-6);
+  EXPECT_EQ(match_curve({}, values, values).error, 1);
+}
+
 }  // namespace
 }  // namespace gaussline

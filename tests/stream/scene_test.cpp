@@ -2,9 +2,11 @@
 
 #include <gmock/gmock.h>
 
+#include <complex>
 #include <limits>
 #include <numeric>
 
+#include "gaussline/radio_scene.hpp"
 #include "stream/tones.hpp"
 
 namespace gaussline::test {
@@ -94,6 +96,43 @@ TEST(SeparationScore, GivesTheRatioOfSourceToLeakWhateverTheGainOrderAndOffset) 
   score.add(planar(sources, 2), planar(channels, 2));
   EXPECT_THAT(score.best(), testing::ElementsAre(match(0, -40), match(0, 40)));
   EXPECT_THAT(score.paired(), testing::ElementsAre(match(1, -120), match(0, 40)));
+}
+
+TEST(SeparationScore, FitsAPhaseToComplexSignals) {
+  std::vector<std::complex<float>> sources;
+  std::vector<std::complex<float>> channels;
+  for (int frame = 0; frame < 1000; ++frame) {
+    const auto first = std::polar(1.0F, 2e-3F * std::numbers::pi_v<float> * static_cast<float>(frame));
+    const auto second = std::conj(first);
+    sources.insert(sources.end(), {first, second});
+    channels.insert(channels.end(), {std::polar(3.0F, 2.0F) * (second + 0.01F * first),
+                                     std::polar(1.0F, -1.0F) * first + 0.1F * second});
+  }
+  SeparationScore score(2, true);
+  ASSERT_TRUE(score.add(interleaved(sources.data(), 1000, 2), interleaved(channels.data(), 1000, 2)));
+  EXPECT_THAT(score.paired(), testing::ElementsAre(testing::FieldsAre(1, testing::DoubleNear(20, 0.01)),
+                                                   testing::FieldsAre(0, testing::DoubleNear(40, 0.01))));
+}
+
+// The sum of the antennas listens straight ahead, and then hears another blend of the transmitters.
+TEST(RadioScene, AStirMovesTheTransmitters) {
+  const auto beam = [](RadioScene& scene) {
+    std::vector<float> sent(8 * 4000);
+    std::vector<float> heard(sent.size());
+    scene.render(planar(sent, 8), planar(heard, 8));
+    std::vector<float> sum(2 * 4000);
+    for (std::size_t k = 0; k < heard.size(); ++k) sum[k % sum.size()] += heard[k];
+    return sum;
+  };
+  RadioScene still;
+  RadioScene stirred;
+  EXPECT_EQ(beam(still), beam(stirred));
+  stirred.stir();
+  const std::vector<float> before = beam(still);
+  const std::vector<float> after = beam(stirred);
+  SeparationScore likeness(1, true);
+  ASSERT_TRUE(likeness.add(planar(before, 2), planar(after, 2)));
+  EXPECT_LT(likeness.best()[0].db, 5);
 }
 
 TEST(Levels, AimAtAnRmsButNeverClip) {

@@ -1,5 +1,7 @@
 import { sent } from "./controls.js";
 import { find, frequency, setText } from "./dom.js";
+import { antennasPanel, transmittersPanel } from "./panels/constellations.js";
+import { curvesPanel } from "./panels/curves.js";
 import { loadPanel } from "./panels/load.js";
 import { marginalsPanel } from "./panels/marginals.js";
 import { scatterPanel } from "./panels/scatter.js";
@@ -10,28 +12,30 @@ import { toolbar } from "./toolbar.js";
 
 /** @import {Frame, Widget} from "./frame.js" */
 
-/** @type {((first: Frame) => Widget)[]} */
-const PANELS = [
-  inputsPanel,
-  outputsPanel,
-  trendPanel,
-  scatterPanel,
-  marginalsPanel,
-  spectrumPanel,
-  loadPanel,
-];
 const FRAME_MS = 50;
 const RETRY_MS = 1000;
 
 /** @param {number} ms */
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
+/**
+ * @param {Frame} first
+ * @returns {((first: Frame) => Widget)[]}
+ */
+function panelsFor({ stream, settings }) {
+  const last = [marginalsPanel, spectrumPanel, loadPanel];
+  if (stream.complex)
+    return [antennasPanel, transmittersPanel, trendPanel, inputsPanel, outputsPanel, ...last];
+  const curves = settings.models.includes("post-nonlinear") ? [curvesPanel] : [];
+  return [inputsPanel, outputsPanel, trendPanel, scatterPanel, ...curves, ...last];
+}
+
 /** @param {Frame} first */
 function build(first) {
   const { label, names, rate, block } = first.stream;
   setText(find("#stream"), `${label} · ${names.length} ch · ${frequency(rate)} · blocks of ${block}`);
   const controls = toolbar(first);
-  const panels = PANELS.map((make) => make(first));
+  const panels = panelsFor(first).map((make) => make(first));
   find("#controls").replaceChildren(...controls.map((control) => control.element));
   find("main").replaceChildren(...panels.map((panel) => panel.element));
   return [...controls, ...panels];

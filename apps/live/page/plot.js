@@ -93,6 +93,17 @@ export class Plot {
   }
 
   /**
+   * @param {number} x
+   * @param {number} y
+   */
+  crosshair(x, y) {
+    const { left, top, width, height } = this.box;
+    this.pen.fillStyle = ink.rule;
+    this.pen.fillRect(left, Math.round(this.y(y)), width, 1);
+    this.pen.fillRect(Math.round(this.x(x)), top, 1, height);
+  }
+
+  /**
    * At a place in pixels.
    * @param {string} text
    * @param {number} x
@@ -168,6 +179,29 @@ export class Plot {
     /** @type {Ticks} */
     const times = [4, 3, 2, 1].map((k) => [now - (seconds * k) / 4, `−${Math.round((seconds * k) / 4)} s`]);
     this.axes(labelled ? [...times, [now, "now"]] : [], yTicks);
+  }
+
+  /**
+   * A line at each event. Names that would overlap are left out.
+   * @param {{t: number, event?: string}[]} points
+   * @param {boolean} named
+   */
+  markEvents(points, named) {
+    let free = -Infinity;
+    for (const { t, event } of points) {
+      if (!event) continue;
+      this.line(
+        [
+          [t, -Infinity],
+          [t, Infinity],
+        ],
+        ink.quiet,
+        { width: 1, dash: [3, 3] },
+      );
+      if (!named || this.x(t) - 8 - this.pen.measureText(event).width < free) continue;
+      this.text(event, this.x(t) - 4, this.box.top + 8, "right", ink.text);
+      free = this.x(t);
+    }
   }
 }
 

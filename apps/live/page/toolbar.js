@@ -7,7 +7,7 @@ import { upTo } from "./dom.js";
  * @param {Frame} first
  * @returns {Widget[]}
  */
-export function toolbar({ stream: { names, truth }, settings, shown }) {
+export function toolbar({ stream: { names, controls: feedControls }, settings, shown }) {
   /** @type {[string, string][]} */
   const sounds = [["off", "off"]];
   names.forEach((_, index) => sounds.push([`output:${index}`, `output ${index}`]));
@@ -32,7 +32,7 @@ export function toolbar({ stream: { names, truth }, settings, shown }) {
     const banks = firsts.map((first) => [first, `${first} to ${first + shown - 1}`]);
     controls.unshift(choice("Channels", "first-shown", banks, (frame) => frame.firstShown));
   }
-  if (truth.length > 0) {
+  if (feedControls.includes("stir")) {
     controls.push(
       action("Stir the mixture", "stir", { className: "primary", title: "Change the mixing matrix" }),
     );

@@ -37,10 +37,13 @@ class MarginalsPanel : public Panel {
   }
 
   bool control(const std::string& name, const std::string& value) override {
-    if (name == "first-shown") restart(gaussianizer_->config().window_frames);
     if (name != "parzen-window") return false;
     restart(cli::Options::to_count(value, kShortestWindow, kLongestWindow));
     return true;
+  }
+
+  void notice(const std::string& name, const std::string& /*value*/) override {
+    if (name == "first-shown") restart(gaussianizer_->config().window_frames);
   }
 
  private:

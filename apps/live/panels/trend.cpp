@@ -13,7 +13,7 @@ class TrendPanel : public Panel {
   explicit TrendPanel(const PanelContext& context)
       : Panel(context),
         history_(context.info),
-        scores_(kStepsScored, SeparationScore(context.info.truth.size())) {}
+        scores_(kStepsScored, SeparationScore(context.info.truth.size(), context.info.complex)) {}
 
   void take(const Channels& block) override {
     const bool scored = block.truth.channels() > 0 && !removing_;
@@ -40,15 +40,14 @@ class TrendPanel : public Panel {
     return trend;
   }
 
-  bool control(const std::string& name, const std::string& value) override {
+  void notice(const std::string& name, const std::string& value) override {
     const bool restarts = name == "model" || name == "window";
     if (restarts || name == "remove") {
       removing_ = !restarts && !value.empty();
       for (SeparationScore& score : scores_) score.reset();
     }
-    if (restarts || name == "stir" || name == "reset") event_ = name;
+    if (restarts || name == "reset" || std::ranges::count(context_.info.controls, name) > 0) event_ = name;
     if (name == "freeze") event_ = value == "1" ? "freeze" : "thaw";
-    return false;
   }
 
  private:

@@ -34,9 +34,10 @@ test("the built-in scene", async (t) => {
   const separated = () => until(async () => (await worstScore(page)) > 30);
 
   await t.test("moves every plot", async () => {
-    const before = await pictures(page, "canvas");
+    const moving = "section:not(#curves) canvas";
+    const before = await pictures(page, moving);
     assert.ok(before.length >= 22);
-    await until(async () => (await pictures(page, "canvas")).every((picture, k) => picture !== before[k]));
+    await until(async () => (await pictures(page, moving)).every((picture, k) => picture !== before[k]));
   });
 
   await t.test("loses its score when stirred, and recovers by itself", async () => {
@@ -73,6 +74,33 @@ test("the built-in scene", async (t) => {
     assert.deepEqual({ model, window, removed }, { model: "homomorphic", window: 16384, removed: [] });
   });
 
+  await t.test("fails on bent sensors, until it learns their curves", async () => {
+    const straight = await pictures(page, "#curves canvas");
+    await page.selectOption("[name=model]", "linear");
+    await page.fill("[name=bend]", "100");
+    const bentAt = (await live.frame()).trend.now;
+    await until(async () => (await live.frame()).trend.now > bentAt + 2);
+    assert.ok((await worstScore(page)) < 5);
+    assert.ok((await pictures(page, "#curves canvas")).every((picture, k) => picture !== straight[k]));
+    await press("Learn the curves");
+    await until(async () => {
+      const errors = (await page.innerText("#curves")).match(/(?<=off by )[\d.]+/g) ?? [];
+      return errors.filter((percent) => Number(percent) < 8).length === 4 && (await worstScore(page)) > 12;
+    });
+  });
+
+  await t.test("starts again when the bend changes", async () => {
+    await press("Freeze");
+    await page.waitForSelector("#state[data-state=Frozen]");
+    await page.fill("[name=bend]", "0");
+    await until(async () => {
+      const { curves, settings } = await live.frame();
+      return (
+        curves.bend === 0 && !settings.frozen && curves.sensors.every(({ error }) => Number(error) < 0.1)
+      );
+    });
+  });
+
   await t.test("predicts what it measures, at any drive", async () => {
     const ratios = async () =>
       ((await page.innerText("#spectrum")).match(/-?[\d.]+(?= dB (predicted|measured))/g) ?? []).map(Number);
@@ -98,6 +126,45 @@ test("the built-in scene", async (t) => {
     assert.equal(await live.ended, "SIGINT");
     assert.deepEqual(faults, []);
   });
+});
+
+/**
+ * The share of a cloud's plot that it touches, on a coarse grid.
+ * @param {import("../page/frame.js").Cloud} cloud
+ */
+const coverage = ({ i, q }) =>
+  new Set(i.map((x, k) => [x, q[k]].map((step) => Math.floor(Number(step) / 25)).join())).size / 1600;
+
+test("the radio scene, and a recording of it", async (t) => {
+  const workspace = new Workspace(t);
+  const radio = await workspace.live(["--radio", "--record", "antennas.wav"]);
+  const { page, faults } = await workspace.browse(radio.url, { width: 360, height: 700 });
+  /** @param {typeof radio} live */
+  const gathersIntoPoints = (live) =>
+    until(async () => {
+      const { inputs, outputs } = (await live.frame()).constellations;
+      return (
+        inputs.every((cloud) => coverage(cloud) > 0.1) && outputs.every((cloud) => coverage(cloud) < 0.05)
+      );
+    });
+
+  await until(async () => (await worstScore(page)) > 30);
+  await gathersIntoPoints(radio);
+  const captions = await page.locator("#transmitters figcaption div").allTextContents();
+  assert.deepEqual(captions.sort(), ["16-qam", "8-psk", "bpsk", "qpsk"]);
+  assert.equal(new Set(await pictures(page, "#antennas canvas, #transmitters canvas")).size, 8);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+  await page.getByRole("button", { name: "Remove output 2 and 3" }).click();
+  await page.locator("#outputs").getByText("less 2, 3").first().waitFor();
+  assert.equal((await radio.control("bend", "50")).status, 400);
+  assert.deepEqual(faults, []);
+
+  radio.child.kill("SIGINT");
+  await radio.ended;
+  const format = ["--input-channels", "8", "--rate", "48000", "--complex"];
+  await gathersIntoPoints(
+    await workspace.live(["--input", "-", ...format], await workspace.samples("antennas.wav")),
+  );
 });
 
 test("a table's channel names stay text, and all its channels can be reached", async (t) => {

@@ -53,6 +53,7 @@ test("the server", async (t) => {
       remove: "0,4",
       play: "output:9",
       "first-shown": "1",
+      bend: "101",
       other: "",
     };
     for (const [name, value] of Object.entries(bad))

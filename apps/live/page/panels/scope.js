@@ -1,6 +1,6 @@
 import { send, sending } from "../controls.js";
 import { brief, el, inked, panel, setText, upTo } from "../dom.js";
-import { STEPS } from "../frame.js";
+import { STEPS, partsOf } from "../frame.js";
 import { Plot, ink, seriesInk } from "../plot.js";
 
 /** @import {Frame, Lane, Widget} from "../frame.js" */
@@ -66,14 +66,17 @@ function lanes(first, side, label) {
  */
 function removal(first) {
   let latest = first;
-  const buttons = upTo(first.shown).map((index) =>
+  const parts = partsOf(first);
+  /** @param {number} button */
+  const outputsOf = (button) => upTo(parts).map((part) => latest.firstShown + parts * button + part);
+  const buttons = upTo(first.shown / parts).map((index) =>
     el("button", {
       onclick() {
-        const output = latest.firstShown + index;
+        const outputs = outputsOf(index);
         const { removed } = latest.settings;
-        latest.settings.removed = removed.includes(output)
-          ? removed.filter((k) => k !== output)
-          : [...removed, output];
+        latest.settings.removed = removed.includes(outputs[0])
+          ? removed.filter((k) => !outputs.includes(k))
+          : [...removed, ...outputs];
         send("remove", latest.settings.removed.join());
       },
     }),
@@ -83,10 +86,10 @@ function removal(first) {
     draw(frame) {
       if (!sending()) latest = frame;
       buttons.forEach((button, index) => {
-        const output = latest.firstShown + index;
-        setText(button, String(output));
-        button.ariaLabel = `Remove output ${output}`;
-        button.ariaPressed = String(latest.settings.removed.includes(output));
+        const outputs = outputsOf(index);
+        setText(button, outputs.join(", "));
+        button.ariaLabel = `Remove output ${outputs.join(" and ")}`;
+        button.ariaPressed = String(latest.settings.removed.includes(outputs[0]));
         button.disabled = latest.settings.model !== "linear";
         button.title = button.disabled
           ? "Only the linear model can remove"
@@ -127,8 +130,9 @@ export function outputsPanel(first) {
       }
       const { active, share } = separator.outputs[channel];
       const power = active ? `${Math.round(100 * share)}% of power` : "spare";
-      const source = stream.truth[trend.outputOfSource.indexOf(channel)];
-      return { name: `output ${channel}`, detail: source ?? power, colour: seriesInk(channel) };
+      const signal = Math.floor(channel / partsOf(first));
+      const source = stream.truth[trend.outputOfSource.indexOf(signal)];
+      return { name: `output ${channel}`, detail: source ?? power, colour: seriesInk(signal) };
     }),
   });
 }

@@ -5,26 +5,6 @@ import { Plot, ink, seriesInk } from "../plot.js";
 
 const LEAST_DEPENDENCE = 1e-4;
 
-/**
- * @param {Plot} plot
- * @param {Frame["trend"]} trend
- * @param {boolean} named
- */
-function markEvents(plot, trend, named) {
-  for (const { t, event } of trend.points) {
-    if (!event) continue;
-    plot.line(
-      [
-        [t, -Infinity],
-        [t, Infinity],
-      ],
-      ink.quiet,
-      { width: 1, dash: [3, 3] },
-    );
-    if (named) plot.text(event, plot.x(t) - 4, plot.box.top + plot.box.height - 8, "right", ink.text);
-  }
-}
-
 /** @param {Frame} first */
 export function trendPanel({ stream: { truth } }) {
   const scored = truth.length > 0;
@@ -49,7 +29,7 @@ export function trendPanel({ stream: { truth } }) {
           [0, 30, 60, 90].map((db) => [db, `${db} dB`]),
           false,
         );
-        markEvents(scores, trend, true);
+        scores.markEvents(trend.points, true);
       }
       truth.forEach((name, source) => {
         const colour = seriesInk(trend.outputOfSource[source] ?? source);
@@ -69,7 +49,7 @@ export function trendPanel({ stream: { truth } }) {
           [-4, "0.01%"],
         ],
       );
-      markEvents(dependence, trend, !scored);
+      dependence.markEvents(trend.points, !scored);
       dependence.line(
         trend.points.map((point) => [point.t, Math.log10(point.dependence)]),
         ink.text,
