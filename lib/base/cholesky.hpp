@@ -1,4 +1,4 @@
-// Solves a symmetric positive definite system in place, without allocating. O(size^3 / 6).
+// Symmetric positive definite systems, solved in place and without allocating.
 #pragma once
 
 #include <cmath>
@@ -10,22 +10,34 @@
 
 namespace gaussline {
 
-/// b <- a^-1 b. It reads the lower triangle of `a`, and leaves the factor there. False if `a` is not
-/// positive.
-inline bool solve_positive(Matrix<double>& a, std::span<double> b) noexcept {
-  for (std::size_t i = 0; i < b.size(); ++i) {
+/// Replaces the lower triangle of a's first `size` rows with L, where a = L L'. False if `a` is not positive.
+/// O(size^3 / 6).
+inline bool factor_positive(Matrix<double>& a, std::size_t size) noexcept {
+  for (std::size_t i = 0; i < size; ++i) {
     double* const row = a[i];
     for (std::size_t j = 0; j < i; ++j)
       row[j] = (row[j] - std::transform_reduce(row, row + j, a[j], 0.0)) / a[j][j];
     const double pivot = row[i] - std::transform_reduce(row, row + i, row, 0.0);
     if (!(pivot > 0)) return false;
     row[i] = std::sqrt(pivot);
-    b[i] = (b[i] - std::transform_reduce(row, row + i, b.data(), 0.0)) / row[i];
   }
+  return true;
+}
+
+/// b <- (L L')^-1 b
+inline void solve_factored(const Matrix<double>& factor, std::span<double> b) noexcept {
+  for (std::size_t i = 0; i < b.size(); ++i)
+    b[i] = (b[i] - std::transform_reduce(factor[i], factor[i] + i, b.data(), 0.0)) / factor[i][i];
   for (std::size_t i = b.size(); i-- > 0;) {
-    b[i] /= a[i][i];
-    for (std::size_t j = 0; j < i; ++j) b[j] -= a[i][j] * b[i];
+    b[i] /= factor[i][i];
+    for (std::size_t j = 0; j < i; ++j) b[j] -= factor[i][j] * b[i];
   }
+}
+
+/// b <- a^-1 b, leaving the factor in `a`. False if `a` is not positive.
+inline bool solve_positive(Matrix<double>& a, std::span<double> b) noexcept {
+  if (!factor_positive(a, b.size())) return false;
+  solve_factored(a, b);
   return true;
 }
 

@@ -2,10 +2,10 @@
 #include <numbers>
 #include <numeric>
 
+#include "base/dice.hpp"
 #include "base/require.hpp"
 #include "gaussline/scene.hpp"
 #include "gaussline/stage.hpp"
-#include "stream/dice.hpp"
 
 namespace gaussline {
 

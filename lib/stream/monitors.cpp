@@ -5,8 +5,8 @@
 #include <iterator>
 #include <limits>
 
+#include "base/dice.hpp"
 #include "base/require.hpp"
-#include "stream/dice.hpp"
 
 namespace gaussline {
 

@@ -4,7 +4,7 @@
 #include <new>
 #include <numbers>
 
-#include "stream/dice.hpp"
+#include "base/dice.hpp"
 #include "stream/liquid.hpp"
 
 namespace gaussline {

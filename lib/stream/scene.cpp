@@ -7,7 +7,7 @@
 #include <numbers>
 #include <stdexcept>
 
-#include "stream/dice.hpp"
+#include "base/dice.hpp"
 
 namespace gaussline {
 namespace {

@@ -6,8 +6,8 @@
 #include <numbers>
 #include <utility>
 
+#include "base/dice.hpp"
 #include "base/require.hpp"
-#include "stream/dice.hpp"
 
 namespace gaussline {
 namespace {
