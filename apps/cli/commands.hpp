@@ -16,10 +16,11 @@ std::unique_ptr<Command> convert_command();
 std::unique_ptr<Command> info_command();
 std::unique_ptr<Command> live_command();
 std::unique_ptr<Command> demo_command();
+std::unique_ptr<Command> paper_command();
 
 inline constexpr std::array kCommands = {
-    separate_command, gaussianize_command, whiten_command, price_command,
-    convert_command,  info_command,        live_command,   demo_command,
+    separate_command, gaussianize_command, whiten_command, price_command, convert_command,
+    info_command,     live_command,        demo_command,   paper_command,
 };
 
 }  // namespace gaussline::cli

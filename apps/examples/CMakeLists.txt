@@ -1,7 +1,3 @@
 add_executable(embed_example embed.cpp)
 gaussline_target(embed_example)
 target_link_libraries(embed_example PRIVATE gaussline::gaussline)
-
-add_executable(paper_topology_example paper_topology.cpp)
-gaussline_target(paper_topology_example)
-target_link_libraries(paper_topology_example PRIVATE gaussline::gaussline)

@@ -5,7 +5,7 @@
 //
 // In nonlinear-PCA form that is E |y - f(y)|^2, with y = R2' x and f(y) = h(R1 W g(R2 y)).
 //
-// Its minimum is not the separating rotation: see docs/models.md. To separate, use Separator.
+// Its minimum is not the separating rotation: see docs/papers.md. To separate, use Separator.
 //
 // Cost: O(frames channels^4) a sweep, for some tens of sweeps.
 #pragma once
