@@ -4,6 +4,25 @@ find_package(hwy 1.0.3 CONFIG REQUIRED)
 add_library(gaussline STATIC
   base/archive.cpp
   base/symmetric_eigen.cpp
+  density/adaptive_model.cpp
+  density/batch.cpp
+  density/calibration.cpp
+  density/cell_map.cpp
+  density/class_model.cpp
+  density/classifier.cpp
+  density/density.cpp
+  density/flow_maps.cpp
+  density/gap_filler.cpp
+  density/layer.cpp
+  density/layer_fit.cpp
+  density/layered_flow.cpp
+  density/local_models.cpp
+  density/marginal_fit.cpp
+  density/pace.cpp
+  density/product_kernel.cpp
+  density/refinement.cpp
+  density/rotation.cpp
+  density/scorer.cpp
   kernels/kernels.cpp
   marginal/envelope_score.cpp
   marginal/exact_parzen.cpp

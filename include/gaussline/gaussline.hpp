@@ -1,6 +1,8 @@
 // Every stage of the core library.
 #pragma once
 
+#include "gaussline/classifier.hpp"
+#include "gaussline/density.hpp"
 #include "gaussline/exact_parzen.hpp"
 #include "gaussline/gaussianizer.hpp"
 #include "gaussline/paper_topology.hpp"

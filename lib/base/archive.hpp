@@ -51,6 +51,18 @@ class Archive {
     transfer_numbers(field.data(), size, 1);
   }
 
+  /// The size of a list, whose elements are to follow.
+  void resize(auto& list, std::size_t most) {
+    std::size_t size = list.size();
+    within(size, 0, most);
+    list.resize(size);
+  }
+
+  void text(std::string& field, std::size_t most_bytes) {
+    resize(field, most_bytes);
+    transfer_numbers(field.data(), field.size(), 1);
+  }
+
   void check(bool sound) const;
   /// Call before allocating for a stored config: a short file must not claim a huge stage.
   void expect_bytes(std::size_t least) const { check(!loading_ || unread_.size() >= least); }

@@ -30,6 +30,8 @@ namespace gaussline::HWY_NAMESPACE {
 
 #include "kernels/lags.inc"
 
+#include "kernels/density.inc"
+
 const Kernels* kernel_table() {
   static constexpr Kernels kTable{
       .map = map,
@@ -52,6 +54,14 @@ const Kernels* kernel_table() {
       .tally_pairs = tally_pairs,
       .fold_pairs = fold_pairs,
       .weigh_planes = weigh_planes,
+      .map_cells = map_cells,
+      .add_rows = add_rows,
+      .add_normal_logs = add_normal_logs,
+      .add_kernel_exponents = add_kernel_exponents,
+      .decays = decays,
+      .logarithms = logarithms,
+      .add_in_logs = add_in_logs,
+      .upper_tails = upper_tails,
   };
   return &kTable;
 }

@@ -12,6 +12,7 @@
 
 #include "base/matrix.hpp"
 #include "gaussline/marginal.hpp"
+#include "kernels/cells.hpp"
 #include "kernels/lags.hpp"
 
 namespace gaussline {
@@ -115,6 +116,28 @@ struct Kernels {
   void (*fold_pairs)(const Quad* cells, double keep, double* sums, float* copy);
   /// Each plane's dot product with the kTablePlane weights.
   void (*weigh_planes)(const float* planes, std::size_t count, const double* weights, double* sums);
+
+  // The joint density's.
+
+  /// y = map(x), which may be in place, or 0 for a missing sample. If it returns true, none was missing.
+  bool (*map_cells)(const CellMap& map, const float* x, std::size_t count, float* y, float* log_slopes);
+  /// sums[t] += constant + sum of rows[i][t].
+  void (*add_rows)(Rows<const float> rows, std::size_t row_count, std::size_t count, float constant,
+                   float* sums);
+  /// sums[t] += constant - sum of z[i][t]^2 / 2.
+  void (*add_normal_logs)(Rows<const float> z, std::size_t row_count, std::size_t count, float constant,
+                          float* sums);
+  /// sums[j] -= ((centres[j] - x) inverse_size)^2 / 2
+  void (*add_kernel_exponents)(const float* centres, std::size_t count, float x, float inverse_size,
+                               float* sums);
+  /// y = exp(x - shift), for x up to `shift`.
+  void (*decays)(const float* x, float shift, float* y, std::size_t count);
+  /// For positive x, within 1.1e-5.
+  void (*logarithms)(const float* x, float* y, std::size_t count);
+  /// sums = log(exp(sums) + exp(terms)).
+  void (*add_in_logs)(const float* terms, float* sums, std::size_t count);
+  /// The share of N(0, 1) above y, within 2e-5 of itself, and no less than at y = 12.
+  void (*upper_tails)(const float* y, float* shares, std::size_t count);
 };
 
 /// The best set for this processor.

@@ -1,0 +1,37 @@
+#include "density/calibration.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "density/marginal_fit.hpp"
+#include "density/scorer.hpp"
+#include "kernels/kernels.hpp"
+
+namespace gaussline::joint {
+namespace {
+
+constexpr std::size_t kFewestSurprises = 16;
+constexpr float kLowestDeviate = -12;
+
+}  // namespace
+
+void Calibration::fit(std::span<float> surprises) noexcept {
+  const auto dropped =
+      std::ranges::remove_if(surprises, [](float surprise) { return !std::isfinite(surprise); });
+  const std::span<float> roots = surprises.first(surprises.size() - dropped.size());
+  if (roots.size() < kFewestSurprises) return;
+  least_ = kernels().extent(roots.data(), roots.size()).least;
+  for (float& root : roots) root = std::sqrt(root - least_);
+  fit_marginal(roots, MapForm::kShrunk, 0, map_);
+}
+
+void Calibration::deviates(const float* surprises, std::size_t count, float* deviates) const noexcept {
+  for (std::size_t t = 0; t < count; ++t) deviates[t] = std::sqrt(std::max(surprises[t] - least_, 0.0F));
+  RunValues log_slopes;
+  if (kernels().map_cells(map_, deviates, count, deviates, log_slopes.data()) && ready()) return;
+  for (std::size_t t = 0; t < count; ++t) {
+    if (std::isnan(log_slopes[t])) deviates[t] = kLowestDeviate;
+  }
+}
+
+}  // namespace gaussline::joint

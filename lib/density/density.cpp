@@ -1,0 +1,269 @@
+#include "gaussline/density.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <stdexcept>
+
+#include "base/dice.hpp"
+#include "base/require.hpp"
+#include "density/adaptive_model.hpp"
+#include "density/flow_maps.hpp"
+#include "density/names.hpp"
+#include "density/refinement.hpp"
+#include "density/scorer.hpp"
+#include "density/tap_line.hpp"
+#include "kernels/flush_denormals.hpp"
+#include "kernels/kernels.hpp"
+
+namespace gaussline {
+namespace {
+
+constexpr std::string_view kDensityName = "density";
+/// Enough held-out frames to place a p-value within about 0.01.
+constexpr std::size_t kCalibratingFrames = 4096;
+
+std::size_t tap_span(const DensityConfig& config) { return (config.taps - 1) * config.tap_spacing_frames; }
+
+DensityConfig validated(DensityConfig config) {
+  require_within("channels", config.channels, 1, kMaxMatrixChannels);
+  require_within("taps", config.taps, 1, kMaxMatrixChannels);
+  const std::size_t width = config.channels * config.taps;
+  require_within("channels times taps", width, 1, kMaxMatrixChannels);
+  require_within("the tap spacing in frames", config.tap_spacing_frames, 1, kMaxTapSpanFrames);
+  require_within("the frames from the first tap to the last", tap_span(config), 0, kMaxTapSpanFrames);
+  if (config.window_frames == 0) config.window_frames = std::max<std::size_t>(16384, 128 * width);
+  require_window(width, config.window_frames);
+  require(config.anomalies == Anomalies::kLearn || config.anomalies == Anomalies::kSkip,
+          "unknown choice for anomalies");
+  require_within("the frames that make a shift", config.shift_frames, 1, kMaxWindowFrames);
+  joint::require_channel_names(config.channel_names, config.channels);
+  joint::require_refinement(config.layers, config.components, width);
+  return config;
+}
+
+/// The frames to fit to, with their taps.
+joint::Batch tapped_frames(const DensityConfig& config, InputView frames) {
+  const std::size_t width = config.channels * config.taps;
+  const std::size_t span = std::min(tap_span(config), frames.frames());
+  joint::Places places = joint::spread_places(frames.frames() - span, joint::most_fitted_frames(width));
+  for (std::size_t& place : places) place += span;
+  std::erase_if(places, [&](std::size_t t) { return !joint::has_a_sample(frames, t); });
+  if (places.size() < kMinDensityFrames) {
+    throw std::invalid_argument(
+        "a density needs at least " + std::to_string(kMinDensityFrames + tap_span(config)) +
+        " frames with a sample in them, and has " + std::to_string(places.size() + span));
+  }
+  for (std::size_t k = places.size(); !config.time_ordered && k > 1; --k)
+    std::swap(places[k - 1], places[static_cast<std::size_t>(dice(1, k) * static_cast<double>(k))]);
+  joint::Batch x(width, places.size());
+  for (std::size_t tap = 0; tap < config.taps; ++tap)
+    joint::copy_frames(frames, places, tap * config.tap_spacing_frames, tap * config.channels, x);
+  return x;
+}
+
+}  // namespace
+
+void serialize(Archive& archive, DensityConfig& config) {
+  archive.within(config.channels, 1, kMaxMatrixChannels);
+  archive.within(config.taps, 1, kMaxMatrixChannels);
+  archive.within(config.window_frames, 1, kMaxWindowFrames);
+  archive.within(config.tap_spacing_frames, 1, kMaxTapSpanFrames);
+  archive(config.anomalies, config.shift_frames, config.time_ordered, config.layers, config.components);
+  joint::serialize_names(archive, config.channel_names);
+  const std::size_t samples = config.taps * joint::kept_frames(config.window_frames) + tap_span(config);
+  archive.expect_bytes(config.channels * samples * sizeof(float));
+}
+
+struct Density::Impl {
+  explicit Impl(const DensityConfig& settings)
+      : config(validated(settings)),
+        width(config.channels * config.taps),
+        taps(config.channels, config.taps, config.tap_spacing_frames),
+        model(config),
+        scorer(width) {
+    status.frozen = refined();
+  }
+
+  [[nodiscard]] bool refined() const noexcept { return config.layers + config.components > 0; }
+
+  void run(InputView in, OutputView out) noexcept {
+    const std::size_t count = in.frames();
+    const Matrix<float>& x = taps.push(in);
+    if (model.ready()) {
+      score(x, out);
+    } else {
+      std::fill_n(log_density.begin(), count, 0.0F);
+      std::fill_n(surprises.begin(), count, std::numeric_limits<float>::quiet_NaN());
+      model.calibration().deviates(surprises.data(), count, deviates.data());
+      for (std::size_t c = kFirstBlame; c < out.channels(); ++c) write(log_density, c, out);
+    }
+    if (!model.ready() || scorer.any_gaps())
+      status.counts.missing_samples += joint::count_missing(x, config.channels, count);
+    write(log_density, kLogDensity, out);
+    kernels().upper_tails(deviates.data(), column.data(), count);
+    write(column, kPValue, out);
+    std::uint32_t anomalies = 0;
+    for (std::size_t t = 0; t < count; ++t) anomalies += deviates[t] > joint::kAnomalyDeviate ? 1 : 0;
+    status.anomalies += anomalies;
+    if (!status.frozen && model.learn(x, surprises.data(), {deviates.data(), count}, anomalies))
+      ++status.shifts;
+  }
+
+  void score(const Matrix<float>& x, OutputView out) noexcept {
+    const std::size_t count = out.frames();
+    scorer.score(model.layer(), x, count, log_density.data());
+    scorer.excess(model.layer(), log_density.data(), count, surprises.data());
+    model.calibration().deviates(surprises.data(), count, deviates.data());
+    if (out.channels() > kFirstBlame) write_blame(x, out);
+    if (mixture.empty()) return;
+    scorer.refine(mixture, x, count, log_density.data());
+    for (std::size_t t = 0; t < count; ++t) surprises[t] = -log_density[t];
+    mixture_calibration.deviates(surprises.data(), count, column.data());
+    for (std::size_t t = 0; t < count; ++t) deviates[t] = scorer.has_gap(t) ? deviates[t] : column[t];
+  }
+
+  void write_blame(const Matrix<float>& x, OutputView out) noexcept {
+    const Matrix<float>& blame = scorer.blame(model.layer(), out.frames());
+    for (std::size_t c = 0; c < config.channels; ++c) {
+      std::fill_n(column.begin(), out.frames(), 0.0F);
+      for (std::size_t row = c; row < width; row += config.channels) {
+        if (joint::is_absent(model.layer().maps[row])) continue;
+        const float* const samples = x[row];
+        const float* const nats = blame[row];
+        for (std::size_t t = 0; t < out.frames(); ++t) column[t] += std::isfinite(samples[t]) ? nats[t] : 0;
+      }
+      write(column, kFirstBlame + c, out);
+    }
+  }
+
+  static void write(const joint::RunValues& values, std::size_t channel, OutputView out) noexcept {
+    copy_strided(values.data(), 1, out.channel(channel), out.frame_stride(), out.frames());
+  }
+
+  void refine(const joint::Batch& whole) {
+    const joint::Refiner refiner = joint::plan_refinement(whole, config.layers, config.components);
+    std::vector<float> held_out;
+    for (std::size_t k = 0; k < joint::kFolds && held_out.size() < kCalibratingFrames; ++k) {
+      const joint::Fold fold = joint::fold_of(whole.columns(), k);
+      const joint::Mixture trial = refiner.fit(joint::frames_at(whole, fold.kept));
+      for (const float log : joint::log_densities(trial, joint::frames_at(whole, fold.held)))
+        held_out.push_back(-log);
+    }
+    const std::size_t count = held_out.size();
+    held_out.resize(count + kPadding);
+    mixture_calibration.fit({held_out.data(), count});
+    mixture = refiner.fit(whole);
+    status.layers = refiner.layers;
+  }
+
+  /// The model as flows, for a block of this shape.
+  [[nodiscard]] joint::Mixture flows(OutputView out) const {
+    require(out.channels() == width, "the frames need a column for each channel and tap");
+    if (!model.ready()) throw std::logic_error("the density has not learned anything yet");
+    return mixture.empty() ? joint::Mixture{{.layers = {model.layer()}}} : mixture;
+  }
+
+  [[nodiscard]] joint::Flow only_flow(InputView in, OutputView out) const {
+    require(shapes_match(in, out.channels(), out, out.channels()), "the input and output differ in shape");
+    require(config.components == 0, "a mixture of components has no invertible map");
+    return std::move(flows(out).front());
+  }
+
+  void serialize(Archive& archive) {
+    archive(status.counts, status.frozen, status.anomalies, status.shifts, status.layers);
+    archive(taps, model, mixture_calibration);
+    joint::serialize_mixture(archive, mixture, width);
+    archive.check(refined() ? status.frozen : mixture.empty());
+  }
+
+  DensityConfig config;
+  std::size_t width;
+  joint::TapLine taps;
+  joint::AdaptiveModel model;
+  /// With layers or components. `model` then serves for blame, and for frames with gaps.
+  joint::Mixture mixture;
+  joint::Calibration mixture_calibration;
+  DensityStatus status;
+  // Scratch.
+  joint::Scorer scorer;
+  joint::RunValues log_density{};
+  joint::RunValues surprises{};
+  joint::RunValues deviates{};
+  joint::RunValues column{};
+};
+
+Density::Density(const DensityConfig& config) : impl_(std::make_unique<Impl>(config)) {}
+Density::Density(Density&& other) noexcept = default;
+Density& Density::operator=(Density&& other) noexcept = default;
+Density::~Density() = default;
+
+bool Density::process(InputView in, OutputView out) noexcept {
+  const std::size_t channels = impl_->config.channels;
+  if (!shapes_match(in, channels, out, kFirstBlame) &&
+      !shapes_match(in, channels, out, kFirstBlame + channels))
+    return false;
+  const FlushDenormals flush;
+  for (std::size_t done = 0; done < in.frames();) {
+    const std::size_t count =
+        std::min(in.frames() - done, impl_->status.frozen ? joint::kRun : impl_->model.longest_run());
+    impl_->run(in.slice(done, count), out.slice(done, count));
+    done += count;
+  }
+  impl_->status.counts.frames += in.frames();
+  return true;
+}
+
+void Density::reset() noexcept {
+  impl_->taps.reset();
+  impl_->model.reset();
+  impl_->mixture.clear();
+  impl_->mixture_calibration.reset();
+  impl_->status = {.counts = {}, .frozen = impl_->refined()};
+}
+
+void Density::freeze(bool frozen) noexcept {
+  const FlushDenormals flush;
+  if (frozen && !impl_->status.frozen) impl_->model.catch_up();
+  impl_->status.frozen = frozen || impl_->refined();
+}
+
+const DensityStatus& Density::status() noexcept {
+  impl_->status.ready = impl_->model.calibration().ready();
+  impl_->status.components = impl_->config.components > 0 ? impl_->mixture.size() : 0;
+  return impl_->status;
+}
+
+std::vector<std::byte> Density::save() const { return save_stage(kDensityName, impl_->config, *impl_); }
+
+Density Density::load(std::span<const std::byte> state) {
+  return load_stage<Density, DensityConfig>(kDensityName, state,
+                                            [](Density& stage) -> Impl& { return *stage.impl_; });
+}
+
+const DensityConfig& Density::config() const noexcept { return impl_->config; }
+
+void Density::fit(InputView frames) {
+  require_within("the frames' channels", frames.channels(), impl_->config.channels, impl_->config.channels);
+  const FlushDenormals flush;
+  const joint::Batch x = tapped_frames(impl_->config, frames);
+  const joint::Batch whole = impl_->refined() ? joint::refining_frames(x) : joint::Batch(0, 0);
+  reset();
+  impl_->model.fit(x);
+  if (impl_->refined()) impl_->refine(whole);
+  impl_->status.frozen = true;
+}
+
+void Density::draw(OutputView out, std::uint64_t seed) const {
+  joint::draw_from(impl_->flows(out), out, seed);
+}
+
+void Density::forward(InputView in, OutputView out) const {
+  joint::map_forward(impl_->only_flow(in, out), in, out);
+}
+
+void Density::inverse(InputView in, OutputView out) const {
+  joint::map_back(impl_->only_flow(in, out), in, out);
+}
+
+}  // namespace gaussline

@@ -1,0 +1,90 @@
+#include "density/pace.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/dice.hpp"
+#include "density/layer.hpp"
+
+namespace gaussline::joint {
+namespace {
+
+constexpr std::size_t kHopsAWindow = 8;
+constexpr std::size_t kEarlyTickFrames = 8;
+constexpr std::uint64_t kEarlyFrames = 256;
+constexpr std::uint64_t kFirstRefitFrames = 16;
+/// So unrest grows once over a fifth of the frames are anomalies.
+constexpr std::size_t kUnrestAnAnomaly = 4;
+constexpr float kStepsADeviate = 64;
+/// The deviates' mean may be this far from 0, besides chance, before the model counts as stale.
+constexpr double kStaleMean = 0.08;
+
+}  // namespace
+
+Pace::Pace(std::size_t window_frames, std::size_t capacity, std::size_t shift_frames) noexcept
+    : window_frames_(window_frames), capacity_(capacity), shift_frames_(shift_frames) {}
+
+std::size_t Pace::tick_frames() const noexcept {
+  const std::size_t steady = std::min(kRun / 2, window_frames_ / (4 * kHopsAWindow));
+  return state_.fresh < kEarlyFrames ? kEarlyTickFrames : std::max(kEarlyTickFrames, steady);
+}
+
+void Pace::watch(std::span<const float> deviates, std::size_t anomalies) noexcept {
+  std::int32_t steps = 0;
+  for (const float deviate : deviates)
+    steps += static_cast<std::int32_t>(kStepsADeviate * std::min(4.0F, std::max(-4.0F, deviate)));
+  state_.deviate_steps += steps;
+  std::size_t& unrest = state_.unrest;
+  if (anomalies == 0) {
+    unrest -= std::min(unrest, deviates.size());
+    return;
+  }
+  for (const float deviate : deviates)
+    unrest = deviate > kAnomalyDeviate ? unrest + kUnrestAnAnomaly : std::max<std::size_t>(unrest, 1) - 1;
+}
+
+// The gaps vary, so that no period in the signal lines up with them.
+std::size_t Pace::next_gap() noexcept {
+  if (catching_up()) return 1;
+  const double mean_gap = static_cast<double>(window_frames_) / static_cast<double>(capacity_);
+  return static_cast<std::size_t>(static_cast<int>(1.5 + 2 * (mean_gap - 1) * dice(0, state_.gaps_drawn++)));
+}
+
+Pace::Orders Pace::tick(bool refitting, bool complete) noexcept {
+  state_.fresh += state_.since_tick;
+  state_.since_tick = 0;
+  if (!state_.shifting && state_.unrest >= kUnrestAnAnomaly * shift_frames_) {
+    state_ = {.shifting = true};
+    return {.shifted = true};
+  }
+  if (refitting || !refit_due(complete)) return {};
+  state_.refitted_at = state_.checked_at = state_.fresh;
+  state_.deviate_steps = 0;
+  return {.refit = true};
+}
+
+bool Pace::refit_due(bool complete) noexcept {
+  const std::uint64_t hop_frames = window_frames_ / kHopsAWindow;
+  const std::uint64_t age = state_.fresh - state_.refitted_at;
+  if (catching_up()) {
+    // A new level must make up enough of the ring to be given a shape.
+    const std::uint64_t first =
+        state_.shifting ? std::max<std::uint64_t>(kFirstRefitFrames, capacity_ / 64) : kFirstRefitFrames;
+    return state_.fresh >= first && age >= std::min(hop_frames, state_.refitted_at / 4);
+  }
+  const auto unchecked = static_cast<double>(state_.fresh - state_.checked_at);
+  if (unchecked < static_cast<double>(hop_frames)) return false;
+  const double mean = state_.deviate_steps / kStepsADeviate / unchecked;
+  state_.checked_at = state_.fresh;
+  state_.deviate_steps = 0;
+  return !complete || age >= window_frames_ || std::abs(mean) > kStaleMean + 2 / std::sqrt(unchecked);
+}
+
+void Pace::serialize(Archive& archive) {
+  State& s = state_;
+  archive(s.fresh, s.refitted_at, s.checked_at, s.gaps_drawn, s.unrest, s.shifting, s.deviate_steps);
+  archive.within(s.since_tick, 0, tick_frames() - 1);
+  archive.within(s.next_kept, 0, window_frames_);
+}
+
+}  // namespace gaussline::joint

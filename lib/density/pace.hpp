@@ -1,0 +1,87 @@
+// When an adaptive density keeps a frame, and when it refits. Decisions are taken at ticks, a fixed count of
+// frames apart.
+//
+// At the start, and after a lasting shift, it catches up: every frame is kept, and each refit follows a
+// quarter more frames than the last. Otherwise it refits every eighth of the window, or as seldom as once a
+// window while the p-values look as they should.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "base/archive.hpp"
+
+namespace gaussline::joint {
+
+/// The probit of kAnomalyPValue.
+inline constexpr float kAnomalyDeviate = 4.264891F;
+
+class Pace {
+ public:
+  /// The ring holds `capacity` frames, to stand for the window.
+  Pace(std::size_t window_frames, std::size_t capacity, std::size_t shift_frames) noexcept;
+
+  /// For a model that has learned from this many already.
+  void skip_frames(std::size_t frames) noexcept {
+    state_ = {.fresh = frames, .refitted_at = frames, .checked_at = frames};
+  }
+  void reset() noexcept { state_ = {}; }
+
+  [[nodiscard]] std::size_t frames_to_tick() const noexcept { return tick_frames() - state_.since_tick; }
+
+  /// Takes in a run's deviates, of which `anomalies` are over kAnomalyDeviate, and calls `keep(t)` for the
+  /// frames to be kept. The run ends at a tick at the latest; true if it does.
+  bool take(std::span<const float> deviates, std::size_t anomalies, auto keep) noexcept {
+    watch(deviates, anomalies);
+    for (; state_.next_kept < deviates.size(); state_.next_kept += next_gap()) keep(state_.next_kept);
+    state_.next_kept -= deviates.size();
+    state_.since_tick += deviates.size();
+    return frames_to_tick() == 0;
+  }
+
+  struct Orders {
+    bool shifted = false;
+    bool refit = false;
+  };
+  /// `complete` is whether the model has a map for every channel.
+  Orders tick(bool refitting, bool complete) noexcept;
+
+  /// From a shift until the first refit after it.
+  [[nodiscard]] bool shifting() const noexcept { return state_.shifting; }
+  void end_shift() noexcept {
+    state_.shifting = false;
+    state_.unrest = 0;
+  }
+
+  void serialize(Archive& archive);
+
+ private:
+  [[nodiscard]] bool catching_up() const noexcept { return state_.fresh < 2 * capacity_; }
+  [[nodiscard]] std::size_t tick_frames() const noexcept;
+  void watch(std::span<const float> deviates, std::size_t anomalies) noexcept;
+  std::size_t next_gap() noexcept;
+  bool refit_due(bool complete) noexcept;
+
+  struct State {
+    /// Frames from the start, or the last shift, to the last tick. The next two are on this scale.
+    std::uint64_t fresh = 0;
+    std::uint64_t refitted_at = 0;
+    std::uint64_t checked_at = 0;
+    std::size_t since_tick = 0;
+    std::size_t next_kept = 0;
+    std::uint64_t gaps_drawn = 0;
+    /// Rises with each anomaly, and falls with each other frame.
+    std::size_t unrest = 0;
+    bool shifting = false;
+    /// Of the deviates since the check, in whole steps so that the order of adding does not matter.
+    double deviate_steps = 0;
+  };
+
+  std::size_t window_frames_;
+  std::size_t capacity_;
+  std::size_t shift_frames_;
+  State state_;
+};
+
+}  // namespace gaussline::joint
