@@ -6,6 +6,8 @@ find_package(nlohmann_json CONFIG REQUIRED)
 add_library(gaussline_commands OBJECT
   main.cpp command_line.cpp console.cpp interrupt.cpp
   channel_list.cpp input.cpp output.cpp stage_job.cpp state_file.cpp
+  model_columns.cpp result_table.cpp
+  classify.cpp labelled_input.cpp training_set.cpp
   convert.cpp
   demo.cpp demo_sources.cpp
   gaussianize.cpp
@@ -14,6 +16,7 @@ add_library(gaussline_commands OBJECT
   paper/paper.cpp paper/truth.cpp paper/kernel_size_tables.cpp paper/parzen_figure.cpp
   paper/homomorphic_ica.cpp paper/linear_topology.cpp paper/bent_mixtures.cpp paper/price_closed_forms.cpp
   price.cpp price_json.cpp price_report.cpp line_plot.cpp
+  score.cpp score_report.cpp
   separate.cpp separation_summary.cpp
   whiten.cpp)
 gaussline_target(gaussline_commands)

@@ -24,6 +24,10 @@ constexpr double kStreamBlockS = 0.02;
 
 void InputOptions::declare(Options& options) {
   options.required("IN", " ", path, "Sound, a table, EDF, BDF, SigMF or raw samples; - is standard input");
+  declare_reading(options);
+}
+
+void InputOptions::declare_reading(Options& options) {
   options.group("Input");
   options.list(
       "--channels", "LIST", [this](const std::string& item) { channels.push_back(item); },
@@ -49,6 +53,14 @@ void InputOptions::declare_filters(Options& options) {
       "Take out these frequencies, such as mains hum");
   options.positive("--notch-q", "Q", filter.notch_q, "A notch's frequency over its width (default 30)");
   options.positive("--resample", "HZ", resample_hz, "Then change the rate to this");
+}
+
+void as_bad_data(const std::string& path, const std::function<void()>& call) {
+  try {
+    call();
+  } catch (const std::invalid_argument& error) {
+    throw std::runtime_error(fmt::format("{}: {}", path, error.what()));
+  }
 }
 
 Input::Input(const InputOptions& options, Selection selection)

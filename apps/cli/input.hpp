@@ -27,8 +27,12 @@ struct InputOptions {
 
   /// IN, and how to read it.
   void declare(Options& options);
+  void declare_reading(Options& options);
   void declare_filters(Options& options);
 };
+
+/// For a library call whose arguments are all the file's doing: its refusal is of the data, not of the usage.
+void as_bad_data(const std::string& path, const std::function<void()>& call);
 
 enum class Selection {
   /// Work on the chosen channels, by default the signals, and drop the rest.

@@ -13,10 +13,14 @@
 
 namespace gaussline::cli {
 
-void OutputOptions::declare(Options& options) {
+void OutputOptions::declare(Options& options, bool required) {
   options.group("Output");
-  options.required("-o,--output", "OUT", path,
-                   "Required. The extension picks the format; - is standard output");
+  const std::string help = "The extension picks the format; - is standard output";
+  if (required) {
+    options.required("-o,--output", "OUT", path, "Required. " + help);
+  } else {
+    options.text("-o,--output", "OUT", path, help);
+  }
   options.text("--output-format", "EXT", format,
                "For a pipe or an odd name: wav, csv, tsv, edf, bdf, f32, cf32...");
   declare_quiet(options);
@@ -32,8 +36,17 @@ void require_distinct_outputs(const std::vector<std::string>& paths) {
   }
 }
 
+void report_written(const std::string& path, const std::string& extent) {
+  const std::string name = path == "-" ? "standard output" : path;
+  if (interrupted()) {
+    complain(fmt::format("interrupted; {} is valid and holds what was done: {}", name, extent));
+  } else {
+    say(fmt::format("Wrote {}: {}", name, extent));
+  }
+}
+
 Output::Output(const OutputOptions& options, io::Description blocks, const ChannelList& order)
-    : name_(options.path == "-" ? "standard output" : options.path),
+    : path_(options.path),
       channels_(order.size()),
       rate_hz_(blocks.rate_hz),
       picker_(order, blocks.channels.size()) {
@@ -52,12 +65,7 @@ void Output::write(OutputView block, const io::Extras& extras) {
 void Output::commit() {
   writer_->commit();
   std::ranges::for_each(writer_->warnings(), warn);
-  const std::string extent = describe_extent(channels_, frames_, rate_hz_);
-  if (interrupted()) {
-    complain(fmt::format("interrupted; {} is valid and holds what was done: {}", name_, extent));
-  } else {
-    say(fmt::format("Wrote {}: {}", name_, extent));
-  }
+  report_written(path_, describe_extent(channels_, frames_, rate_hz_));
 }
 
 }  // namespace gaussline::cli

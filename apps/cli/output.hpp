@@ -17,11 +17,14 @@ struct OutputOptions {
   std::string path{};
   std::string format{};
 
-  void declare(Options& options);
+  void declare(Options& options, bool required = true);
 };
 
 /// Throws std::invalid_argument if two of a command's outputs are one file. Empty paths are unused options.
 void require_distinct_outputs(const std::vector<std::string>& paths);
+
+/// Says that the file now holds `extent`, or that an interrupt cut it short.
+void report_written(const std::string& path, const std::string& extent);
 
 class Output {
  public:
@@ -33,7 +36,7 @@ class Output {
   void commit();
 
  private:
-  std::string name_;
+  std::string path_;
   std::size_t channels_;
   std::optional<double> rate_hz_;
   ChannelPicker picker_;

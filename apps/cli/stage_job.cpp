@@ -47,6 +47,10 @@ void StageOptions::declare(Options& options) {
   options.group("Learning");
   options.count("--passes", "N", passes, 0, kMaxPasses,
                 "Learn from the whole file N times, freeze, then apply");
+  declare_state(options);
+}
+
+void StageOptions::declare_state(Options& options) {
   options.text("--save", "FILE", save, "Write the state at the end");
   options.text("--load", "FILE", load, "Carry on from a saved state, as if the stream had never stopped");
   options.flag("--freeze", freeze, "Apply the loaded state to this recording without learning");
@@ -74,6 +78,12 @@ StageJob::StageJob(const StageOptions& options)
   if (options.passes > 0U && input_.is_stream()) {
     throw std::invalid_argument("--passes reads the input more than once, so it needs a file, not a pipe");
   }
+}
+
+io::Description StageJob::source() const {
+  io::Description description = input_.description();
+  description.files = inputs_;
+  return description;
 }
 
 std::vector<io::Channel> StageJob::working_channels() const {
@@ -123,8 +133,7 @@ void StageJob::resume_filter() {
 }
 
 void StageJob::open_output(const Results& results) {
-  io::Description blocks = input_.description();
-  blocks.files = inputs_;
+  io::Description blocks = source();
   ChannelList order = input_.natural_order();
   result_channels_ = results.channels.size();
   std::ranges::copy(results.channels, blocks.channels.begin());
@@ -137,11 +146,16 @@ void StageJob::open_output(const Results& results) {
   output_.emplace(options_.output, std::move(blocks), order);
 }
 
-void StageJob::process_block(OutputView block, const Process& process) const {
-  for (std::size_t first = 0; first < block.frames(); first += options_.block_frames) {
-    const OutputView piece = block.slice(first, std::min(options_.block_frames, block.frames() - first));
-    process(leading_channels(piece, input_.working_channels()), leading_channels(piece, result_channels_));
+void StageJob::in_pieces(InputView in, OutputView out, const Process& process) const {
+  for (std::size_t first = 0; first < in.frames(); first += options_.block_frames) {
+    const std::size_t count = std::min(options_.block_frames, in.frames() - first);
+    process(in.slice(first, count), out.slice(first, count));
   }
+}
+
+void StageJob::process_block(OutputView block, const Process& process) const {
+  in_pieces(leading_channels(block, input_.working_channels()), leading_channels(block, result_channels_),
+            process);
 }
 
 void StageJob::learn(std::size_t pass, std::size_t passes, const Process& process) {
@@ -164,7 +178,7 @@ void StageJob::save(std::vector<std::byte> stage) {
 }
 
 void StageJob::finish() {
-  output_->commit();
+  if (output_) output_->commit();
   for (io::OutputFile& file : side_files_) {
     file.commit();
     say(fmt::format("Wrote {}", file.name()));

@@ -29,6 +29,8 @@ struct StageOptions {
   bool thaw = false;
 
   void declare(Options& options);
+  /// Only saving, loading and the block size.
+  void declare_state(Options& options);
 };
 
 /// What a stage makes of the working channels.
@@ -47,6 +49,9 @@ class StageJob {
   explicit StageJob(const StageOptions& options);
 
   [[nodiscard]] const Input& input() const noexcept { return input_; }
+  [[nodiscard]] Input& input() noexcept { return input_; }
+  /// The input's description, with every file that no output may replace.
+  [[nodiscard]] io::Description source() const;
   [[nodiscard]] std::vector<io::Channel> working_channels() const;
   /// The same, less their units and ranges.
   [[nodiscard]] Results unitless_results() const;
@@ -56,6 +61,10 @@ class StageJob {
   template <class Stage>
   Stage make_stage(const auto& configure);
 
+  /// The stage from --load, whatever its channels.
+  template <class Stage>
+  Stage resume_stage(const auto& configure);
+
   /// A further file, opened now so that a bad path is refused before the work. Null for an empty path.
   io::OutputFile* side_file(const std::string& path);
 
@@ -63,12 +72,22 @@ class StageJob {
   template <class Stage>
   void run(Stage& stage, const Results& results, std::size_t usual_passes = 0);
 
+  // In place of `run`, for a job that writes its own output.
+
+  using Process = std::function<void(InputView, OutputView)>;
+  /// Cuts the block as --block asks.
+  void in_pieces(InputView in, OutputView out, const Process& process) const;
+  /// Saves the stage, and notes the faults that it has met since it had these counts.
+  void conclude(auto& stage, const StreamCounts& before) {
+    counts_before_ = before;
+    counts_after_first_pass_ = stage.status().counts;
+    if (save_file_ != nullptr) save(stage.save());
+  }
+
   /// Makes the files appear, and reports on them and on the stream's faults.
   void finish();
 
  private:
-  using Process = std::function<void(InputView, OutputView)>;
-
   void open_output(const Results& results);
   void learn(std::size_t pass, std::size_t passes, const Process& process);
   void apply(const Process& process);
@@ -100,8 +119,14 @@ Stage StageJob::make_stage(const auto& configure) {
     configure(config);
     return Stage(config);
   }
-  auto stage = load_part<Stage>(saved_->stage, options_.load);
+  auto stage = resume_stage<Stage>(configure);
   check_loaded_channels(stage.config().channels);
+  return stage;
+}
+
+template <class Stage>
+Stage StageJob::resume_stage(const auto& configure) {
+  auto stage = load_part<Stage>(saved_->stage, options_.load);
   auto wanted = stage.config();
   configure(wanted);
   // New stages' states hold their settings after any rounding, so repeating the first run's options is fine.

@@ -19,9 +19,13 @@ class TableWriter {
  public:
   using Cell = std::variant<float, double, std::string_view>;
 
+  /// Whether the format, or else the path's extension, is a table's or is not given.
+  [[nodiscard]] static bool writes(const std::string& path, const std::string& format = {});
+
   /// With no names there is no header. If `source` has a time column or a rate, each row stands for a frame
   /// of it and starts with that frame's time.
-  TableWriter(const std::string& path, const std::vector<std::string>& names, const Description& source = {});
+  TableWriter(const std::string& path, const std::vector<std::string>& names, const Description& source = {},
+              const std::string& format = {});
   TableWriter(const TableWriter&) = delete;
   TableWriter& operator=(const TableWriter&) = delete;
   ~TableWriter();

@@ -2,21 +2,26 @@
 
 #include "io/formats.hpp"
 #include "io/table/csv_rows.hpp"
+#include "io/text.hpp"
 
 namespace gaussline::io {
 
 struct TableWriter::Impl {
-  Impl(const std::string& path, const Description& source)
-      : rows(path, source, format_name(path, "") == "tsv" ? '\t' : ','),
+  Impl(const std::string& path, const Description& source, const std::string& format)
+      : rows(path, source, format_name(path, format) == "tsv" ? '\t' : ','),
         times(source.with_channels({}).text_columns) {}
 
   CsvRows rows;
   std::vector<TextColumn> times;
 };
 
+bool TableWriter::writes(const std::string& path, const std::string& format) {
+  return is_one_of(format_name(path, format), {"", "csv", "txt", "tsv"});
+}
+
 TableWriter::TableWriter(const std::string& path, const std::vector<std::string>& names,
-                         const Description& source)
-    : impl_(std::make_unique<Impl>(path, source)) {
+                         const Description& source, const std::string& format)
+    : impl_(std::make_unique<Impl>(path, source, format)) {
   if (names.empty()) return;
   impl_->rows.start_heading(kTimeHeading);
   for (const TextColumn& time : impl_->times) impl_->rows.add(time.name);

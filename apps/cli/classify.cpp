@@ -1,0 +1,178 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "commands.hpp"
+#include "confusion_table.hpp"
+#include "console.hpp"
+#include "gaussline/classifier.hpp"
+#include "model_columns.hpp"
+#include "result_table.hpp"
+#include "state_file.hpp"
+#include "training_set.hpp"
+
+namespace gaussline::cli {
+namespace {
+
+class Classify : public Command {
+ public:
+  [[nodiscard]] Help help() const override {
+    return {"classify", "Learn a density for each class, and give each frame its most probable one",
+            R"(  gaussline classify train.csv test.csv --label state -o predicted.csv
+  gaussline classify train.csv --label state --save states.gaussline
+  gaussline classify today.csv --load states.gaussline -o predicted.csv)"};
+  }
+
+  void declare(Options& options) override {
+    options.operands("TRAIN_TEST", paths_, "A labelled recording to learn from, then one to classify");
+    options.text("--label", "COLUMN", label_,
+                 "The classes' column, text or numbers. If TEST has it, a confusion table is printed");
+    options.choice("--density", density_, {"gaussianized", "parzen"},
+                   "gaussianized (default), or the product-kernel parzen estimate");
+    options.count("--layers", "K", layers_, 1, kMaxLayers,
+                  "Fit up to K layers of Gaussianize-and-rotate to each class");
+    options.count("--components", "K", components_, 1, kMaxComponents,
+                  "Or a mixture of up to K local models");
+    options.list(
+        "--priors", "LIST", [this](const std::string& item) { priors_.push_back(item); },
+        "equal, or LABEL=WEIGHT for each class (default: their shares of TRAIN)");
+    options.text("--save", "FILE", save_, "Write the classifier; TEST may then be left out");
+    options.text("--load", "FILE", load_, "Use a saved classifier in place of TRAIN");
+    input_.declare_reading(options);
+    output_.declare(options, false);
+  }
+
+  void run() override {
+    check_usage();
+    std::vector<std::string> inputs = paths_;
+    if (!load_.empty()) inputs.push_back(load_);
+    // Both are opened before the work, so that a bad path is refused at once.
+    std::optional<LabelledInput> test;
+    if (has_test()) test.emplace(reading(paths_.back()), label_);
+    std::optional<io::OutputFile> save_file;
+    if (!save_.empty()) save_file.emplace(save_, inputs);
+
+    Classifier classifier =
+        load_.empty() ? trained(inputs) : load_part<Classifier>(read_state(load_).stage, load_);
+    if (save_file) save_file->write(classifier.save());
+    if (test) apply(classifier, *test, inputs);
+    if (save_file) {
+      save_file->commit();
+      say(fmt::format("Wrote {}", save_file->name()));
+    }
+  }
+
+ private:
+  [[nodiscard]] bool has_test() const { return paths_.size() == 2 || !load_.empty(); }
+
+  void check_usage() const {
+    const auto refuse = [](bool wrong, const char* message) {
+      if (wrong) throw std::invalid_argument(message);
+    };
+    refuse(paths_.empty() || paths_.size() > (load_.empty() ? 2 : 1) || (!has_test() && save_.empty()),
+           "give TRAIN and TEST, or TRAIN and --save, or TEST and --load");
+    refuse(load_.empty() && label_.empty(), "--label is required, to name TRAIN's column of classes");
+    refuse(!load_.empty() && (density_ || layers_ || components_ || !priors_.empty()),
+           "a loaded classifier keeps its own density and priors");
+    refuse(has_test() && output_.path.empty(), "--output is required");
+    refuse(!has_test() && !output_.path.empty(), "--output needs a TEST recording to classify");
+    refuse(std::ranges::count(paths_, "-") > 1, "only one of TRAIN and TEST can be standard input");
+    require_distinct_outputs({output_.path, save_});
+  }
+
+  [[nodiscard]] InputOptions reading(const std::string& path) const {
+    InputOptions options = input_;
+    options.path = path;
+    return options;
+  }
+
+  [[nodiscard]] std::vector<double> priors_of(const std::vector<std::string>& labels) const {
+    if (priors_.empty()) return {};
+    std::vector<double> priors(labels.size(), priors_ == std::vector<std::string>{"equal"} ? 1 : 0);
+    if (priors.front() > 0) return priors;
+    for (const std::string& item : priors_) {
+      const std::size_t sign = item.rfind('=');
+      const auto named = std::ranges::find(labels, item.substr(0, sign));
+      if (sign == std::string::npos || named == labels.end()) {
+        throw std::invalid_argument(
+            fmt::format("--priors: '{}' is not LABEL=WEIGHT for one of {}", item, fmt::join(labels, ", ")));
+      }
+      priors[named - labels.begin()] = Options::to_positive(item.substr(sign + 1));
+    }
+    if (const auto unset = std::ranges::find(priors, 0); unset != priors.end())
+      throw std::invalid_argument(
+          fmt::format("--priors gives no weight for '{}'", labels[unset - priors.begin()]));
+    return priors;
+  }
+
+  /// Adds the files behind TRAIN to `inputs`.
+  [[nodiscard]] Classifier trained(std::vector<std::string>& inputs) const {
+    LabelledInput train(reading(paths_.front()), label_);
+    std::ranges::copy(train.input().description().files, std::back_inserter(inputs));
+    const TrainingSet set(train, paths_.front(), label_);
+    Classifier classifier({.channels = set.channel_names.size(),
+                           .labels = set.labels,
+                           .priors = priors_of(set.labels),
+                           .density = density_.value_or(ClassDensity::kGaussianized),
+                           .layers = layers_.value_or(0),
+                           .components = components_.value_or(0),
+                           .channel_names = set.channel_names});
+    as_bad_data(paths_.front(),
+                [&] { classifier.fit(interleaved(set.samples, set.channel_names.size()), set.classes); });
+    say(fmt::format("Learned {} classes from {} of {}", set.labels.size(),
+                    counted(set.classes.size(), "frame"), counted(set.channel_names.size(), "channel")));
+    return classifier;
+  }
+
+  void apply(Classifier& classifier, LabelledInput& test, const std::vector<std::string>& inputs) const {
+    const ClassifierConfig& config = classifier.config();
+    io::Description source = test.input().description();
+    std::ranges::copy(inputs, std::back_inserter(source.files));
+    ChannelList columns =
+        match_columns(config.channel_names, config.channels, pick(source.channels, test.features()),
+                      !input_.channels.empty(), load_.empty() ? paths_.front() : load_, paths_.back());
+    for (std::size_t& column : columns) column = test.features()[column];
+    ChannelPicker choose(columns, source.channels.size());
+    ResultTable::Columns headings{.numbers = {}, .word = "predicted"};
+    for (const std::string& label : config.labels) headings.numbers.push_back("p_" + label);
+    ResultTable table(output_, source, headings);
+    ConfusionTable confusion(config.labels);
+
+    std::vector<float> numbers;
+    test.input().pass("Classifying", [&](OutputView block, const io::Extras& extras) {
+      const std::size_t classes = config.labels.size();
+      numbers.resize(block.frames() * classes);
+      classifier.process(choose(block), interleaved(numbers, classes));
+      const auto predicted = [&](std::size_t t) {
+        const std::span<const float> posteriors(&numbers[t * classes], classes);
+        return static_cast<std::size_t>(std::ranges::max_element(posteriors) - posteriors.begin());
+      };
+      table.write(interleaved(numbers, classes), extras,
+                  [&](std::size_t t) -> std::string_view { return config.labels[predicted(t)]; });
+      for (std::size_t t = 0; test.has_labels() && t < block.frames(); ++t) {
+        if (const std::string truth = test.label_of(block, extras, t); !truth.empty())
+          confusion.add(truth, predicted(t));
+      }
+    });
+    table.commit();
+    for (const std::string& line : confusion.lines())
+      output_.path == "-" ? say(line) : print_result(io::printable(line) + '\n');
+  }
+
+  std::vector<std::string> paths_;
+  InputOptions input_;
+  OutputOptions output_;
+  std::string label_;
+  std::optional<ClassDensity> density_;
+  std::optional<std::size_t> layers_;
+  std::optional<std::size_t> components_;
+  std::vector<std::string> priors_;
+  std::string save_;
+  std::string load_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> classify_command() { return std::make_unique<Classify>(); }
+
+}  // namespace gaussline::cli

@@ -1,0 +1,58 @@
+#include "labelled_input.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <tuple>
+
+namespace gaussline::cli {
+namespace {
+
+std::optional<double> label_number(std::string_view label) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(label.data(), label.data() + label.size(), number);
+  return error == std::errc{} && end == label.data() + label.size() ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace
+
+bool label_before(const std::string& a, const std::string& b) {
+  const auto rank = [](const std::string& label) {
+    const std::optional<double> number = label_number(label);
+    return std::tuple<bool, double, const std::string&>(!number, number.value_or(0), label);
+  };
+  return rank(a) < rank(b);
+}
+
+LabelledInput::LabelledInput(const InputOptions& options, const std::string& label)
+    : input_(options, Selection::kChosenAndRest), features_(first_channels(input_.working_channels())) {
+  if (label.empty()) return;
+  const std::vector<io::Channel>& channels = input_.description().channels;
+  label_column_ = input_.description().find_column(label);
+  const auto named = std::ranges::find(channels, label, &io::Channel::name);
+  if (named != channels.end()) label_channel_ = named - channels.begin();
+  std::erase(features_, label_channel_);
+}
+
+std::string LabelledInput::name_columns() const {
+  std::vector<io::Channel> columns;
+  for (const io::TextColumn& column : input_.description().text_columns)
+    columns.push_back({.name = column.name});
+  const std::vector<io::Channel>& channels = input_.description().channels;
+  columns.insert(columns.end(), channels.begin(), channels.end());
+  return name_some(columns);
+}
+
+std::string LabelledInput::label_of(InputView block, const io::Extras& extras, std::size_t frame) const {
+  std::string label = label_column_ ? std::string(extras.cell(frame, *label_column_))
+                                    : fmt::format("{}", block(frame, *label_channel_));
+  const std::optional<double> number = label_number(label);
+  if (number && std::isnan(*number)) return {};
+  const std::size_t last = label.find_last_not_of('0');
+  if (number && last != std::string::npos && last > 0 && label[last] == '.') label.resize(last);
+  return label;
+}
+
+}  // namespace gaussline::cli

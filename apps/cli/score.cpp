@@ -1,0 +1,203 @@
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <limits>
+
+#include "commands.hpp"
+#include "console.hpp"
+#include "gaussline/density.hpp"
+#include "model_columns.hpp"
+#include "result_table.hpp"
+#include "score_report.hpp"
+#include "stage_job.hpp"
+
+namespace gaussline::cli {
+namespace {
+
+constexpr std::size_t kWholeInput = std::numeric_limits<std::size_t>::max();
+
+/// The blocks that a model is to be fitted to, which wait to be scored by it.
+class HeldBlocks {
+ public:
+  explicit HeldBlocks(std::size_t channels) : channels_(channels) {}
+
+  void add(InputView block, const io::Extras& extras) {
+    if (samples_.size() + block.frames() * channels_ > kMaxWindowSamples) {
+      throw std::invalid_argument(
+          fmt::format("a model can be trained on at most {} frames of these channels; see --train",
+                      kMaxWindowSamples / channels_));
+    }
+    for (std::size_t t = 0; t < block.frames(); ++t) {
+      for (std::size_t c = 0; c < channels_; ++c) samples_.push_back(block(t, c));
+    }
+    blocks_.emplace_back(block.frames(), extras);
+  }
+
+  [[nodiscard]] OutputView frames() { return interleaved(samples_, channels_); }
+
+  void replay(const Input::BlockHandler& handle) {
+    std::size_t first = 0;
+    for (const auto& [count, extras] : blocks_)
+      handle(frames().slice(std::exchange(first, first + count), count), extras);
+  }
+
+ private:
+  std::size_t channels_;
+  std::vector<float> samples_;
+  std::vector<std::pair<std::size_t, io::Extras>> blocks_;
+};
+
+class Score : public Command {
+ public:
+  [[nodiscard]] Help help() const override {
+    return {"score", "Give each frame its log-density, a p-value, and the channels to blame",
+            R"(  gaussline score pump.csv -o scores.csv --plot scores.svg
+  gaussline score healthy.csv -o /dev/null --train all --save pump.gaussline
+  gaussline score today.csv -o scores.csv --load pump.gaussline)"};
+  }
+
+  void declare(Options& options) override {
+    options.value(
+        "--train", "FRAMES",
+        [this](const std::string& text) {
+          train_frames_ =
+              text == "all" ? kWholeInput : Options::to_count(text, kMinDensityFrames, kMaxWindowSamples);
+        },
+        "Learn from the first frames, or from all, then freeze and score every frame");
+    options.count("--layers", "K", layers_, 1, kMaxLayers,
+                  "Fit up to K layers of Gaussianize-and-rotate, to --train's frames or else all");
+    options.count("--components", "K", components_, 1, kMaxComponents,
+                  "Or fit a mixture of up to K local models");
+    options.count("--taps", "N", taps_, 1, kMaxMatrixChannels,
+                  "Score each frame together with N - 1 earlier ones");
+    options.count("--tap-spacing", "FRAMES", tap_spacing_frames_, 1, kMaxTapSpanFrames,
+                  "Between those (default 1)");
+    options.flag("--unordered", unordered_, "The rows are in no time order, so a trend in them is not drift");
+    options.group("Without --train, the model follows the stream");
+    options.count("--window", "FRAMES", window_frames_, kMinWindowFrames, kMaxWindowFrames,
+                  "The recent frames that it describes (default 16384)");
+    options.choice("--anomalies", anomalies_, {"learn", "skip"},
+                   "learn (default) from anomalies too, or skip them until they last");
+    options.count("--shift", "FRAMES", shift_frames_, 1, kMaxWindowFrames,
+                  "This many anomalies close together are a new level (default 256)");
+    options_.input.declare(options);
+    options_.output.declare(options);
+    options.flag("--blame", blame_columns_, "Add a column of each channel's blame, in nats");
+    options.text("--plot", "FILE.svg", plot_path_, "Draw the scores over time");
+    options_.input.declare_filters(options);
+    options.group("Learning");
+    options_.declare_state(options);
+  }
+
+  void run() override {
+    if (!options_.load.empty() && train_frames_)
+      throw std::invalid_argument("give --train or --load, not both");
+    if (options_.load.empty() && (layers_ || components_))
+      train_frames_ = train_frames_.value_or(kWholeInput);
+    StageJob job(options_);
+    io::OutputFile* const plot = job.side_file(plot_path_);
+    Density density = job.loads()
+                          ? job.resume_stage<Density>([this](DensityConfig& config) { configure(config); })
+                          : new_density(job);
+    const ChannelList columns =
+        match_columns(density.config().channel_names, density.config().channels, job.working_channels(),
+                      !options_.input.channels.empty(), options_.load, options_.input.path);
+    const std::vector<std::string> names = names_of(pick(job.working_channels(), columns));
+    ResultTable table(options_.output, job.source(), result_columns(names));
+    ScoreReport report(names, job.input().description().rate_hz);
+
+    std::vector<float> numbers;
+    std::string blamed;
+    const Input::BlockHandler score = [&](OutputView block, const io::Extras& extras) {
+      numbers.resize(block.frames() * (Density::kFirstBlame + names.size()));
+      const OutputView scores = interleaved(numbers, Density::kFirstBlame + names.size());
+      job.in_pieces(block, scores, [&](InputView in, OutputView out) { density.process(in, out); });
+      report.add(scores);
+      table.write(scores, extras, [&](std::size_t t) -> std::string_view {
+        name_blamed(scores, t, names, blamed);
+        return blamed;
+      });
+    };
+    const StreamCounts before = density.status().counts;
+    read(job, ChannelPicker(columns, job.input().working_channels()), density, score);
+    if (!density.status().ready) {
+      throw std::runtime_error(fmt::format("{} has too few frames with samples to learn a density from: {}",
+                                           options_.input.path, density.status().counts.frames));
+    }
+
+    if (plot != nullptr) plot->write(report.svg(std::filesystem::path(options_.input.path).filename()));
+    job.conclude(density, before);
+    table.commit();
+    job.finish();
+    report.say_summary(density.status());
+  }
+
+ private:
+  void configure(DensityConfig& config) const {
+    config.window_frames = window_frames_.value_or(config.window_frames);
+    config.taps = taps_.value_or(config.taps);
+    config.tap_spacing_frames = tap_spacing_frames_.value_or(config.tap_spacing_frames);
+    config.anomalies = anomalies_.value_or(config.anomalies);
+    config.shift_frames = shift_frames_.value_or(config.shift_frames);
+    config.time_ordered &= !unordered_;
+    config.layers = layers_.value_or(config.layers);
+    config.components = components_.value_or(config.components);
+  }
+
+  [[nodiscard]] Density new_density(const StageJob& job) const {
+    DensityConfig config{.channels = job.input().working_channels(),
+                         .channel_names = names_of(job.working_channels())};
+    configure(config);
+    return Density(config);
+  }
+
+  [[nodiscard]] ResultTable::Columns result_columns(const std::vector<std::string>& names) const {
+    ResultTable::Columns columns{{"log_density", "p_value"}, "blame", Density::kFirstBlame};
+    for (std::size_t c = 0; blame_columns_ && c < names.size(); ++c)
+      columns.numbers.push_back("blame_" + names[c]);
+    return columns;
+  }
+
+  /// Hands every block to `score`, once any training is done.
+  void read(StageJob& job, ChannelPicker choose, Density& density, const Input::BlockHandler& score) const {
+    std::optional<HeldBlocks> held;
+    if (train_frames_) held.emplace(density.config().channels);
+    const auto train = [&] {
+      const InputView frames = held->frames();
+      as_bad_data(options_.input.path,
+                  [&] { density.fit(frames.slice(0, std::min(frames.frames(), *train_frames_))); });
+      held->replay(score);
+      held.reset();
+    };
+    const std::uint64_t frames = job.input().pass("Scoring", [&](OutputView block, const io::Extras& extras) {
+      if (!held) return score(choose(block), extras);
+      held->add(choose(block), extras);
+      if (held->frames().frames() >= *train_frames_) train();
+    });
+    if (held && *train_frames_ != kWholeInput) {
+      throw std::runtime_error(
+          fmt::format("--train asks for {} frames, but {} has only {}; --train all takes them all",
+                      *train_frames_, options_.input.path, frames));
+    }
+    if (held) train();
+  }
+
+  StageOptions options_;
+  std::optional<std::size_t> train_frames_;
+  std::optional<std::size_t> layers_;
+  std::optional<std::size_t> components_;
+  std::optional<std::size_t> taps_;
+  std::optional<std::size_t> tap_spacing_frames_;
+  std::optional<std::size_t> window_frames_;
+  std::optional<Anomalies> anomalies_;
+  std::optional<std::size_t> shift_frames_;
+  bool unordered_ = false;
+  bool blame_columns_ = false;
+  std::string plot_path_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> score_command() { return std::make_unique<Score>(); }
+
+}  // namespace gaussline::cli

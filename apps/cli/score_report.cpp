@@ -1,0 +1,109 @@
+#include "score_report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <tuple>
+
+#include "console.hpp"
+#include "line_plot.hpp"
+
+namespace gaussline::cli {
+namespace {
+
+constexpr std::size_t kMostBlamed = 3;
+/// An ordinary channel passes this in about one frame in 400.
+constexpr float kNotableNats = 4;
+constexpr std::size_t kMostStretches = 2048;
+constexpr double kPlottedNats = 100;
+
+}  // namespace
+
+void name_blamed(InputView scores, std::size_t t, const std::vector<std::string>& names,
+                 std::string& blamed) {
+  const auto nats = [&](std::size_t c) { return scores(t, Density::kFirstBlame + c); };
+  std::array<std::size_t, kMostBlamed> worst{};
+  blamed.clear();
+  for (std::size_t rank = 0; rank < std::min(kMostBlamed, names.size()); ++rank) {
+    float most = -std::numeric_limits<float>::infinity();
+    for (std::size_t c = 0; c < names.size(); ++c) {
+      if (nats(c) <= most || std::count(worst.data(), worst.data() + rank, c) > 0) continue;
+      most = nats(worst[rank] = c);
+    }
+    if (rank > 0 && most < std::max(kNotableNats, nats(worst[0]) / 2)) return;
+    blamed += rank > 0 ? " + " : "";
+    blamed += names[worst[rank]];
+    if (most < kNotableNats) return;
+  }
+}
+
+ScoreReport::ScoreReport(std::vector<std::string> names, std::optional<double> rate_hz)
+    : names_(std::move(names)), rate_hz_(rate_hz) {}
+
+void ScoreReport::add(InputView scores) {
+  for (std::size_t t = 0; t < scores.frames(); ++t, ++frames_) add_frame(scores, t);
+}
+
+void ScoreReport::add_frame(InputView scores, std::size_t t) {
+  const auto lowest = [](const Stretch& a, const Stretch& b) {
+    return Stretch{std::fmin(a.log_density, b.log_density), std::min(a.p_value, b.p_value)};
+  };
+  Stretch frame{scores(t, Density::kLogDensity), scores(t, Density::kPValue)};
+  if (frame.p_value < kAnomalyPValue) ++anomalies_;
+  if (std::tie(frame.p_value, frame.log_density) < std::tie(worst_.p_value, worst_.log_density)) {
+    worst_ = frame;
+    worst_frame_ = frames_;
+    name_blamed(scores, t, names_, worst_blame_);
+  }
+  if (frame.log_density == 0 && frame.p_value == 1)
+    frame.log_density = std::numeric_limits<float>::quiet_NaN();  // Not scored.
+  if (frames_ < stretches_.size() * stretch_frames_) {
+    stretches_.back() = lowest(stretches_.back(), frame);
+    return;
+  }
+  if (stretches_.size() == kMostStretches) {
+    for (std::size_t k = 0; k < kMostStretches / 2; ++k)
+      stretches_[k] = lowest(stretches_[2 * k], stretches_[2 * k + 1]);
+    stretches_.resize(kMostStretches / 2);
+    stretch_frames_ *= 2;
+  }
+  stretches_.push_back(frame);
+}
+
+void ScoreReport::say_summary(const DensityStatus& status) const {
+  if (status.layers > 0) say(fmt::format("The model has {}", counted(status.layers, "layer")));
+  if (status.components > 0) say(fmt::format("The model has {}", counted(status.components, "component")));
+  say(fmt::format("Anomalies, with a p-value under {:g}: {} of {}{}", kAnomalyPValue, anomalies_,
+                  counted(frames_, "frame"),
+                  status.shifts > 0
+                      ? fmt::format(", and the model followed {}", counted(status.shifts, "lasting shift"))
+                      : ""));
+  if (worst_.p_value == 1) return;
+  say(fmt::format("Most surprising: frame {}{}, p = {:.2g}, mostly by {}", worst_frame_,
+                  rate_hz_ ? fmt::format(" ({:g} s)", static_cast<double>(worst_frame_) / *rate_hz_) : "",
+                  worst_.p_value, worst_blame_));
+}
+
+std::string ScoreReport::svg(const std::string& title) const {
+  const std::string label =
+      stretch_frames_ == 1 ? "each frame" : fmt::format("the worst of each {} frames", stretch_frames_);
+  PlotLine densities{.label = label, .x = {}, .y = {}};
+  PlotLine surprises = densities;
+  for (std::size_t k = 0; k < stretches_.size(); ++k) {
+    densities.x.push_back(static_cast<double>(k * stretch_frames_) / rate_hz_.value_or(1));
+    densities.y.push_back(stretches_[k].log_density);
+    surprises.y.push_back(-std::log10(stretches_[k].p_value));
+  }
+  surprises.x = densities.x;
+  const double threshold = -std::log10(kAnomalyPValue);
+  const PlotLine line{
+      "anomalies lie above", {0, densities.x.back()}, {threshold, threshold}, Stroke::kDashed};
+  const std::string time = rate_hz_ ? "Time (s)" : "Frame";
+  return svg_of({{"Surprise in " + title, time, "-log10 of the p-value", {surprises, line}},
+                 {"Log-density", time, "Nats", {densities}, kPlottedNats}});
+}
+
+}  // namespace gaussline::cli

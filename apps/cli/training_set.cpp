@@ -1,0 +1,82 @@
+#include "training_set.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <stdexcept>
+
+#include "console.hpp"
+#include "gaussline/classifier.hpp"
+#include "interrupt.hpp"
+#include "model_columns.hpp"
+
+namespace gaussline::cli {
+namespace {
+
+struct SeenClass {
+  std::size_t first_seen_as;
+  std::size_t frames = 0;
+};
+using SeenClasses = std::map<std::string, SeenClass>;
+
+void require_enough(const SeenClasses& seen, const std::string& path, const std::string& label) {
+  if (seen.empty())
+    throw std::runtime_error(fmt::format("{} has no frame with a label in '{}'", path, label));
+  if (seen.size() == 1) {
+    throw std::runtime_error(
+        fmt::format("{} has only one class in '{}', '{}'; a classifier needs two or more", path, label,
+                    seen.begin()->first));
+  }
+  std::vector<io::Channel> rare;
+  for (const auto& [name, each] : seen) {
+    if (each.frames < kMinClassFrames)
+      rare.push_back({.name = fmt::format("'{}' has {}", name, each.frames)});
+  }
+  if (rare.empty()) return;
+  const std::string shortage =
+      fmt::format("too few frames in {}: a class needs {}, and {}", path, kMinClassFrames, name_some(rare));
+  if (seen.size() - rare.size() < 2) throw std::runtime_error(shortage);
+  warn(shortage + ", so it is never predicted");
+}
+
+}  // namespace
+
+TrainingSet::TrainingSet(LabelledInput& input, const std::string& path, const std::string& label)
+    : channel_names(names_of(pick(input.input().description().channels, input.features()))) {
+  if (!input.has_labels())
+    throw std::invalid_argument(
+        fmt::format("--label: {} has no column '{}'; it has {}", path, label, input.name_columns()));
+  if (channel_names.empty())
+    throw std::runtime_error(fmt::format("{} has no numbers besides its labels", path));
+  SeenClasses seen;
+  const std::uint64_t frames =
+      input.input().pass("Reading the classes", [&](OutputView block, const io::Extras& extras) {
+        for (std::size_t t = 0; t < block.frames(); ++t) {
+          const std::string name = input.label_of(block, extras, t);
+          if (name.empty()) continue;
+          SeenClass& each = seen.try_emplace(name, SeenClass{seen.size()}).first->second;
+          ++each.frames;
+          classes.push_back(each.first_seen_as);
+          for (const std::size_t channel : input.features()) samples.push_back(block(t, channel));
+        }
+        if (seen.size() > kMaxClasses)
+          throw std::runtime_error(fmt::format("'{}' in {} has over {} different values; is it the label?",
+                                               label, path, kMaxClasses));
+        if (samples.size() > kMaxWindowSamples)
+          throw std::runtime_error(
+              fmt::format("{} has over {} labelled samples; train on a part of it", path, kMaxWindowSamples));
+      });
+  throw_if_interrupted();
+  require_enough(seen, path, label);
+  if (frames > classes.size())
+    say(fmt::format("Left out {} without a label", counted(frames - classes.size(), "frame")));
+
+  for (const auto& [name, each] : seen) labels.push_back(name);
+  std::ranges::sort(labels, label_before);
+  std::vector<std::size_t> sorted_as(labels.size());
+  for (std::size_t k = 0; k < labels.size(); ++k) sorted_as[seen.at(labels[k]).first_seen_as] = k;
+  for (std::size_t& index : classes) index = sorted_as[index];
+}
+
+}  // namespace gaussline::cli
