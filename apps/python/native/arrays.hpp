@@ -1,0 +1,94 @@
+// NumPy arrays in and out, through the buffer protocol, which costs less a call than DLPack does.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <algorithm>
+#include <complex>
+#include <cstddef>
+#include <initializer_list>
+#include <span>
+#include <vector>
+
+#include "samples.hpp"
+
+namespace gaussline::python {
+
+namespace nb = nanobind;
+
+template <std::size_t Size>
+struct TypeName {
+  constexpr TypeName(const char (&name)[Size]) { std::copy_n(name, Size, text); }  // NOLINT(*-c-arrays)
+  char text[Size];                                                                 // NOLINT(*-c-arrays)
+};
+
+/// Any object, which the signatures and the stubs show as this type.
+template <TypeName Type>
+struct Shown : nb::object {
+  static constexpr auto Name = nb::detail::const_name(Type.text);  // NOLINT(*-naming): nanobind's
+  static bool check_(nb::handle /*any*/) { return true; }          // NOLINT(*-naming)
+  using nb::object::object;
+  Shown(nb::object value) : nb::object(std::move(value)) {}
+};
+
+using ArrayLike = Shown<"numpy.typing.ArrayLike">;
+using Array = Shown<"numpy.typing.NDArray[typing.Any]">;
+
+/// Holds an array's memory in place while it lives. Make and destroy it with the GIL held.
+class Buffer {
+ public:
+  /// Real or complex numbers. What is not already floats or doubles is converted. Throws TypeError.
+  [[nodiscard]] static Buffer to_read(nb::handle numbers) { return {numbers, false}; }
+  /// Throws TypeError or ValueError unless it is a writable array of floats or doubles.
+  [[nodiscard]] static Buffer to_write(nb::handle array) { return {array, true}; }
+
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  ~Buffer() { PyBuffer_Release(&buffer_); }
+
+  [[nodiscard]] bool doubles() const noexcept { return doubles_; }
+  [[nodiscard]] bool flat() const noexcept { return buffer_.ndim == 1; }
+  /// Throws unless it has a row a frame and this many real channels, complex or not as asked.
+  [[nodiscard]] Samples samples(const char* name, std::size_t channels, bool complex = false) const;
+  /// Of a new array.
+  template <class T>
+  [[nodiscard]] std::span<T> elements() const noexcept {
+    return {static_cast<T*>(buffer_.buf), static_cast<std::size_t>(buffer_.len) / sizeof(T)};
+  }
+
+ private:
+  Buffer(nb::handle numbers, bool writable);
+  bool acquire(nb::handle array) noexcept;
+
+  Py_buffer buffer_{};
+  bool doubles_ = false;
+  bool complex_ = false;
+};
+
+void import_numpy();
+
+[[nodiscard]] Array empty_array(std::initializer_list<std::size_t> shape, bool doubles, bool complex = false);
+/// For the output of `in`: the same type, and flat if that is.
+[[nodiscard]] Array empty_like(const Buffer& in, const Samples& samples, std::size_t channels);
+[[nodiscard]] nb::object copy_of(nb::handle numbers);
+
+[[nodiscard]] Array to_array(std::span<const double> values);
+[[nodiscard]] Array to_array(std::span<const std::complex<double>> values);
+[[nodiscard]] Array to_matrix(std::span<const double> values, std::size_t columns);
+/// Of a real array of one dimension.
+[[nodiscard]] std::vector<double> to_vector(nb::handle numbers, const char* name);
+/// A new array of doubles of the same shape, for a function to be applied to in place.
+[[nodiscard]] Array to_doubles(nb::handle numbers);
+
+/// Applies a function to each element, without the GIL. A number gives a number.
+Array map_elements(nb::handle numbers, auto function) {
+  const Array result = to_doubles(numbers);
+  {
+    const Buffer buffer = Buffer::to_write(result);
+    const nb::gil_scoped_release released;
+    for (double& value : buffer.elements<double>()) value = function(value);
+  }
+  return nb::object(result[nb::tuple()]);
+}
+
+}  // namespace gaussline::python

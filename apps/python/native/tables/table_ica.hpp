@@ -1,0 +1,63 @@
+// Independent components of a table, whatever the order of its rows: y = B (x - mean), with y exactly white.
+//
+// It keeps the moments of all the rows and an even random sample of them, so that more can be added later.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "../samples.hpp"
+#include "base/archive.hpp"
+#include "separation/moments.hpp"
+
+namespace gaussline::python {
+
+class TableIca {
+ public:
+  explicit TableIca(std::size_t columns = 1, std::size_t components = 1, std::uint64_t seed = 0);
+
+  /// Adds these finite rows and fits again. The components start in order of power, and then keep their
+  /// places.
+  void learn(const Samples& rows);
+
+  [[nodiscard]] std::size_t columns() const noexcept { return offsets_.size(); }
+  /// How many components the rows hold. The rest are zeros.
+  [[nodiscard]] std::size_t rank() const noexcept { return rank_; }
+  /// B and A', each components x columns.
+  [[nodiscard]] std::vector<double> filters() const;
+  [[nodiscard]] std::vector<double> patterns() const;
+  [[nodiscard]] std::vector<double> mean() const;
+
+  void serialize(Archive& archive);
+
+ private:
+  /// Rank x columns: what takes the columns to white axes, and each axis's pattern across the columns.
+  struct Axes {
+    Matrix<double> filters;
+    Matrix<double> patterns;
+  };
+
+  void choose_units(const Samples& rows);
+  void take(const Samples& rows);
+  void read_block(const Samples& rows, std::size_t first, Matrix<float>& block) const;
+  [[nodiscard]] Axes white_axes() const;
+  [[nodiscard]] Axes strongest(const Axes& axes) const;
+  [[nodiscard]] Matrix<double> first_rotation(const Axes& axes) const;
+  void rotate(Matrix<double>& rotation, const Axes& axes, const Samples& rows) const;
+  void sort_by_power();
+
+  std::uint64_t seed_;
+  /// All else is in units of (x - offset) * scale, which floats can hold.
+  std::vector<double> offsets_;
+  std::vector<double> scales_;
+  std::size_t seen_ = 0;
+  Moments moments_;
+  /// Row after row.
+  std::vector<float> sample_;
+  std::size_t rank_ = 0;
+  Matrix<double> filters_;
+  Matrix<double> patterns_;
+};
+
+}  // namespace gaussline::python
