@@ -13,7 +13,7 @@ add_library(gaussline_commands OBJECT
   gaussianize.cpp
   info.cpp
   live.cpp
-  paper/paper.cpp paper/truth.cpp paper/kernel_size_tables.cpp paper/parzen_figure.cpp
+  paper/paper.cpp paper/truth.cpp paper/kernel_size_tables.cpp paper/parzen_figure.cpp paper/classifier_figure.cpp
   paper/homomorphic_ica.cpp paper/linear_topology.cpp paper/bent_mixtures.cpp paper/price_closed_forms.cpp
   price.cpp price_json.cpp price_report.cpp line_plot.cpp
   score.cpp score_report.cpp

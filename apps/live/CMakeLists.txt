@@ -20,6 +20,7 @@ add_executable(gaussline_live
   panels/scatter.cpp
   panels/scope.cpp
   panels/spectrum.cpp
+  panels/surprise.cpp
   panels/trend.cpp)
 gaussline_target(gaussline_live)
 target_include_directories(gaussline_live PRIVATE ${PROJECT_SOURCE_DIR}/apps ${CMAKE_CURRENT_BINARY_DIR})

@@ -23,6 +23,7 @@ std::map<std::string, std::unique_ptr<Panel>> make_panels(const PanelContext& co
     panels["curves"] = curves_panel(context);
   }
   panels["trend"] = trend_panel(context);
+  panels["surprise"] = surprise_panel(context);
   panels["spectrum"] = spectrum_panel(context);
   panels["load"] = load_panel(context);
   return panels;

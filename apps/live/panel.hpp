@@ -85,6 +85,7 @@ std::unique_ptr<Panel> scatter_panel(const PanelContext& context);
 std::unique_ptr<Panel> constellations_panel(const PanelContext& context);
 std::unique_ptr<Panel> curves_panel(const PanelContext& context);
 std::unique_ptr<Panel> trend_panel(const PanelContext& context);
+std::unique_ptr<Panel> surprise_panel(const PanelContext& context);
 std::unique_ptr<Panel> spectrum_panel(const PanelContext& context);
 std::unique_ptr<Panel> load_panel(const PanelContext& context);
 

@@ -5,9 +5,11 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "gaussline/density.hpp"
 #include "gaussline/frames.hpp"
 #include "gaussline/sensor_curve.hpp"
 
@@ -91,6 +93,41 @@ struct CurveMatch {
 /// open, are fitted by least squares.
 [[nodiscard]] CurveMatch match_curve(const SensorCurve& learned, std::span<const double> values,
                                      std::span<const double> readings);
+
+struct Surprise {
+  /// The mean of -log p over some frames. It is about 1 while the stream keeps its ways, whatever they are.
+  double nats = 0;
+  /// The channel with the most blame in those frames.
+  std::size_t channel = 0;
+};
+
+/// Sums up a Density's scores, one stretch of the stream after another. Each channel is scored together with
+/// its second difference. Loud and quiet passages leave the density of sound's samples too broad to show a
+/// new mixture, while the differences keep to the few directions of the brightest sources.
+///
+/// Anomalies are not learned until they have lasted for a twentieth of the window.
+class SurpriseMeter {
+ public:
+  /// Throws as Density does.
+  SurpriseMeter(std::size_t channels, std::size_t window_frames);
+
+  void add(InputView in) noexcept;
+  /// Of the frames since the last reading. Nothing if there were none that it could judge.
+  [[nodiscard]] std::optional<Surprise> read() noexcept;
+
+ private:
+  void score(InputView piece) noexcept;
+
+  Density density_;
+  /// Each channel's last two samples, the newer first.
+  std::vector<std::array<float, 2>> past_;
+  /// The channels, then their differences.
+  std::vector<float> features_;
+  std::vector<float> scores_;
+  std::vector<double> blame_;
+  double nats_ = 0;
+  std::uint64_t frames_ = 0;
+};
 
 /// Makes one channel fit to play, whatever its units: takes off its offset, brings it to the level of a
 /// reference or to an RMS of 0.2 if that is less, and limits it to the reference's recent peak and to 0.9.

@@ -6,7 +6,7 @@ find_package(Threads REQUIRED)
 
 add_library(gaussline_stream STATIC
   runtime.cpp slot_pool.cpp
-  curve_match.cpp level_matcher.cpp monitors.cpp source_plane.cpp stirred_scene.cpp
+  curve_match.cpp level_matcher.cpp monitors.cpp source_plane.cpp stirred_scene.cpp surprise_meter.cpp
   filter.cpp resampler.cpp sinc_bank.cpp
   measurement.cpp
   levels.cpp mixer.cpp radio_scene.cpp scene.cpp separation_score.cpp)

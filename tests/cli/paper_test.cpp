@@ -53,6 +53,16 @@ TEST_F(Paper, TheChosenKernelBeatsASmallAndALargeOne) {
   EXPECT_THAT(divergences[1], testing::AllOf(Gt(0), Lt(divergences[0]), Lt(divergences[2])));
 }
 
+TEST_F(Paper, NoClassifierBeatsBayesAndTheProductKernelSuffersMostFromDimensions) {
+  experiment("fig4");
+  // In two dimensions the Bayes error is e^-2 / 2, by integrating the density beyond the diagonal.
+  const auto bayes = DoubleNear(50 * std::exp(-2), 1.2);
+  const auto near_bayes = testing::AllOf(Gt(5.5), Lt(9));
+  EXPECT_THAT(row("250"),
+              ElementsAre(bayes, near_bayes, near_bayes, near_bayes, near_bayes, DoubleNear(0, 1), _));
+  EXPECT_THAT(row("10"), ElementsAre(Lt(9), Gt(15), Gt(20), Gt(12), Gt(12), Gt(2), _));
+}
+
 TEST_F(Paper, OnlyAGaussianCopulaComesOutIndependent) {
   experiment("fig5");
   EXPECT_THAT(row("Gaussian"), ElementsAre(Lt(0.01), Lt(0.02)));

@@ -139,6 +139,30 @@ TEST(StirredScene, GlitchesOneSensorForATenthOfASecond) {
   for (std::size_t k = 0; k < heard.size(); ++k) ASSERT_EQ(heard[k] != sound[k], k >= 1000 && k < 1800) << k;
 }
 
+TEST(SurpriseMeter, AveragesOneNatAndBlamesTheChannelThatChanged) {
+  constexpr std::size_t kStretch = 2000;
+  SurpriseMeter meter(3, 8192);
+  EXPECT_FALSE(meter.read());
+  auto next = [&, seed = 0U](float gain_of_second) mutable {
+    std::mt19937 random(++seed);
+    std::normal_distribution<float> normal;
+    std::vector<float> samples(3 * kStretch);
+    for (std::size_t k = 0; k < samples.size(); ++k)
+      samples[k] = normal(random) * (k % 3 == 1 ? gain_of_second : 1);
+    meter.add(interleaved(samples, 3));
+    return meter.read().value();
+  };
+  for (int stretch = 0; stretch < 6; ++stretch) next(1);
+  // -log p is exponential with mean 1 when p is uniform.
+  EXPECT_NEAR(next(1).nats, 1, 0.2);
+  const std::vector<float> gap(3 * kStretch, std::numeric_limits<float>::quiet_NaN());
+  meter.add(interleaved(gap, 3));
+  EXPECT_FALSE(meter.read());
+  EXPECT_THAT(next(10), testing::FieldsAre(testing::Gt(4), 1));
+  for (int stretch = 0; stretch < 6; ++stretch) next(10);
+  EXPECT_NEAR(next(10).nats, 1, 0.2);
+}
+
 TEST(MatchCurve, FitsTheGainAndOffsetAndGivesWhatIsLeft) {
   const SensorCurve learned{.knots = 3, .readings = {-1, 0, 4}, .values = {3, 5, 7}};
   const std::vector<double> values = {-1, 0, 1};

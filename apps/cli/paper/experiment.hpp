@@ -36,6 +36,7 @@ using Experiment = Findings(Random& random, Effort effort);
 
 Experiment kernel_size_tables;
 Experiment parzen_figure;
+Experiment classifier_figure;
 Experiment homomorphic_ica;
 Experiment linear_topology;
 Experiment bent_mixtures;

@@ -24,6 +24,7 @@ struct Entry {
 constexpr std::array kExperiments{
     Entry{"tables", "Tables 1 and 2: kernel sizes", kernel_size_tables},
     Entry{"fig3", "Fig. 3: Parzen estimates with small and large kernels", parzen_figure},
+    Entry{"fig4", "Fig. 4: the MAP classifier", classifier_figure},
     Entry{"fig5", "Fig. 5: homomorphic ICA", homomorphic_ica},
     Entry{"fig6", "Fig. 6 and eq. 13: the linear topology", linear_topology},
     Entry{"bent", "Post-nonlinear and complex mixtures", bent_mixtures},

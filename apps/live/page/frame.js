@@ -35,6 +35,7 @@ export const partsOf = (frame) => (frame.stream.complex ? 2 : 1);
  * @property {{bend: number, sensors: {truth?: Curve, learned?: Curve, error?: number}[]}} curves
  * @property {{inputs: Cloud[], outputs: Cloud[]}} constellations
  * @property {History<{dependence: number, db: number[], event?: string}> & {outputOfSource: number[]}} trend
+ * @property {History<{nats?: number, channel?: number}>} surprise
  * @property {{device: string, devices: string[], drive: number, channel: number, result: null | {
  *   input: Levels, predicted: Levels, measured: Levels, distortion: Levels,
  *   predictedSdr: number | null, measuredSdr: number | null, error: number | null}}} spectrum

@@ -7,6 +7,7 @@ import { marginalsPanel } from "./panels/marginals.js";
 import { scatterPanel } from "./panels/scatter.js";
 import { inputsPanel, outputsPanel } from "./panels/scope.js";
 import { spectrumPanel } from "./panels/spectrum.js";
+import { surprisePanel } from "./panels/surprise.js";
 import { trendPanel } from "./panels/trend.js";
 import { toolbar } from "./toolbar.js";
 
@@ -25,9 +26,9 @@ const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 function panelsFor({ stream, settings }) {
   const last = [marginalsPanel, spectrumPanel, loadPanel];
   if (stream.complex)
-    return [antennasPanel, transmittersPanel, trendPanel, inputsPanel, outputsPanel, ...last];
+    return [antennasPanel, transmittersPanel, trendPanel, surprisePanel, inputsPanel, outputsPanel, ...last];
   const curves = settings.models.includes("post-nonlinear") ? [curvesPanel] : [];
-  return [inputsPanel, outputsPanel, trendPanel, scatterPanel, ...curves, ...last];
+  return [inputsPanel, outputsPanel, trendPanel, scatterPanel, ...curves, surprisePanel, ...last];
 }
 
 /** @param {Frame} first */

@@ -52,6 +52,22 @@ test("the built-in scene", async (t) => {
     await separated();
   });
 
+  await t.test("is surprised by the stir, and blames a sensor that glitches", async () => {
+    /** @param {string} event */
+    const peakAfter = async (event) => {
+      const { trend, surprise } = await live.frame();
+      const start = trend.points.find((point) => point.event === event)?.t ?? Infinity;
+      return Math.max(
+        ...surprise.points.filter(({ t }) => t >= start && t < start + 1).map(({ nats = 0 }) => nats),
+      );
+    };
+    assert.ok((await peakAfter("stir")) > 5);
+    await until(async () => (await live.frame()).surprise.points.slice(-4).every(({ nats = 0 }) => nats < 4));
+    await press("Glitch a sensor");
+    await until(async () => (await peakAfter("glitch")) > 5);
+    await page.locator("#surprise").getByText("mic0 was most to blame").waitFor();
+  });
+
   await t.test("stays mixed when stirred while frozen, until it is reset", async () => {
     await press("Freeze");
     await page.waitForSelector("#state[data-state=Frozen]");
