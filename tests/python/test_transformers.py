@@ -92,6 +92,13 @@ def test_ties_gaps_and_constants():
     assert np.isfinite(beyond).all() and (np.diff(beyond) > 0).all()
 
 
+@pytest.mark.parametrize("output, ends", [("normal", [-9, 9]), ("uniform", [0, 1])])
+def test_the_inverse_stays_within_the_range_seen(output, ends):
+    x = draw(2000)
+    fitted = MarginalGaussianizer(output_distribution=output).fit(x)
+    assert_array_equal(fitted.inverse_transform(np.outer(ends, np.ones(6))), [x.min(axis=0), x.max(axis=0)])
+
+
 SHAPES = {
     "laplace": lambda rng, size: rng.laplace(size=size),
     "uniform": lambda rng, size: rng.uniform(size=size),

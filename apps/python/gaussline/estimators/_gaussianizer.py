@@ -16,6 +16,7 @@ class MarginalGaussianizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator
     """Makes each feature N(0, 1), or uniform, by a smooth rising map. It stands in for QuantileTransformer.
 
     Tied values get the middle of their ranks, values beyond those seen are not clipped, and NaN stays NaN.
+    `inverse_transform` stays within the range seen.
 
     Parameters
     ----------

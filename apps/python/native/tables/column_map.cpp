@@ -67,6 +67,8 @@ double misfit_of(std::span<const double> sorted, const float* y) {
 
 void ColumnMap::learn(std::span<const double> sorted) {
   if (sorted.empty()) return;
+  least_ = seen_ > 0 ? std::min(least_, sorted.front()) : sorted.front();
+  most_ = seen_ > 0 ? std::max(most_, sorted.back()) : sorted.back();
   summarise(sorted);
   fit();
 }
@@ -141,12 +143,12 @@ double ColumnMap::inverse(double y) const noexcept {
   if (std::isnan(y)) return y;
   if (layers_.empty()) return offset_;
   for (std::size_t k = layers_.size(); k-- > 0;) y = layers_[k].inverse(y);
-  return offset_ + y / scale_;
+  return std::clamp(offset_ + y / scale_, least_, most_);
 }
 
 void ColumnMap::serialize(Archive& archive) {
   std::size_t layers = layers_.size();
-  archive(seen_, offset_, scale_);
+  archive(seen_, least_, most_, offset_, scale_);
   archive.within(layers, 0, kMostLayers);
   quantiles_.resize(std::min(seen_, kMostQuantiles));
   layers_.resize(layers);

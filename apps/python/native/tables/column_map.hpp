@@ -24,6 +24,7 @@ class ColumnMap {
 
   /// NaN stays NaN. `out` may be `in`.
   void forward(const Samples& in, const Samples& out, std::size_t column) const noexcept;
+  /// Within the range seen: past it the stacked tails are so flat that their inverse would overflow.
   [[nodiscard]] double inverse(double y) const noexcept;
 
   void serialize(Archive& archive);
@@ -35,6 +36,8 @@ class ColumnMap {
   /// Values at evenly spaced ranks among all those seen.
   std::vector<double> quantiles_;
   std::size_t seen_ = 0;
+  double least_ = 0;
+  double most_ = 0;
   /// These bring the column within a float's reach.
   double offset_ = 0;
   double scale_ = 1;
