@@ -5,6 +5,7 @@ set(GAUSSLINE_PYTHON_CORE gaussline CACHE STRING "A static core that is already 
 
 set(bindings
   native/arrays.cpp
+  native/bind_density.cpp
   native/bind_devices.cpp
   native/bind_marginals.cpp
   native/bind_price.cpp

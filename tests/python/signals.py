@@ -12,6 +12,7 @@ STAGES = {
     "separator": lambda: gaussline.Separator(3),
     "homomorphic": lambda: gaussline.Separator(3, model="homomorphic"),
     "post-nonlinear": lambda: gaussline.Separator(3, model="post-nonlinear"),
+    "density": lambda: gaussline.Density(3),
     "analyser": lambda: gaussline.PriceAnalyser(3, lags=4),
 }
 

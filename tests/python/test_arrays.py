@@ -39,12 +39,11 @@ def test_layout_makes_no_difference(make, dtype):
     x = mixture(1500, dtype=dtype)[1]
     expected = make().process(x)
     assert expected.dtype == dtype and expected[-100:].std() > 0.1
-    for layout, out in zip(laid_out(x), reversed(list(laid_out(0 * x))), strict=True):
+    for layout, out in zip(laid_out(x), reversed(list(laid_out(0 * expected))), strict=True):
         assert make().process(layout, out=out) is out
         assert_array_equal(out, expected)
         assert_array_equal(layout, x)
-        make().process(layout, out=layout)
-        assert_array_equal(layout, expected)
+        assert_array_equal(make().process(layout, out=layout[:, : expected.shape[1]]), expected)
 
 
 @pytest.mark.parametrize("dtype", [np.complex64, np.complex128])
@@ -60,7 +59,7 @@ def test_complex_layout_makes_no_difference(dtype):
 def test_an_output_that_overlaps_the_input_does_not_spoil_it(make):
     x = mixture()[1]
     expected = make().process(x[:-700])
-    assert_array_equal(make().process(x[:-700], out=x[700:]), expected)
+    assert_array_equal(make().process(x[:-700], out=x[700:, : expected.shape[1]]), expected)
 
 
 @every_stage
@@ -68,8 +67,9 @@ def test_an_output_that_overlaps_the_input_does_not_spoil_it(make):
 def test_no_copy_is_made(make, dtype):
     x = np.asfortranarray(mixture(dtype=dtype)[1])[::2]
     stage = make()
+    out = x[:, : stage.process(x).shape[1]]
     tracemalloc.start()
-    stage.process(x, out=x)
+    stage.process(x, out=out)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < x.nbytes / 10
@@ -93,7 +93,7 @@ def test_bad_arrays_raise_and_change_nothing(make):
     for bad in (None, "text", b"1234", x.astype(str), x.astype(object), x.astype(complex), x > 0, {}):
         with pytest.raises(TypeError):
             stage.process(bad)
-    for bad in (x[1:], x[:, :2], np.broadcast_to(x, x.shape)):
+    for bad in (x[1:], x[:, :1], np.broadcast_to(x, x.shape)):
         with pytest.raises(ValueError):
             stage.process(x, out=bad)
     for bad in (x.tolist(), x.astype(int), x.astype(complex), x.astype(">f4"), 3):
@@ -113,6 +113,8 @@ def test_bad_arrays_raise_and_change_nothing(make):
         (gaussline.Separator, {"channels": 2**63 - 1, "complex": True}),
         (gaussline.Separator, {"channels": 2, "rate_hz": float("nan")}),
         (gaussline.Separator, {"channels": 2, "components": 3}),
+        (gaussline.Density, {"channels": 2, "taps": 0}),
+        (gaussline.Classifier, {"channels": 2, "labels": ["a", "a"]}),
         (gaussline.PriceAnalyser, {"lags": 10**6}),
         (gaussline.PriceAnalyser, {"channels": 2, "pairs": [(0, 2)]}),
     ],
@@ -174,6 +176,7 @@ def test_threads_take_turns(make):
 def test_the_gil_is_released(make):
     """With no switching by the clock, the other thread can run only while `process` lets it."""
     stage, x = make(), mixture()[1]
+    out = stage.process(x)
     go, ran = threading.Event(), []
     other = threading.Thread(target=lambda: go.wait() and ran.append(True))
     interval = sys.getswitchinterval()
@@ -183,7 +186,7 @@ def test_the_gil_is_released(make):
         go.set()
         for _ in range(10_000):
             if not ran:
-                stage.process(x, out=x)
+                stage.process(x, out=out)
         assert ran
     finally:
         sys.setswitchinterval(interval)

@@ -1,10 +1,12 @@
-"""Streaming Gaussianization, whitening, source separation and Price analysis, on arrays with a row a frame.
+"""Streaming Gaussianization, whitening, separation, densities and Price analysis. Arrays have a row a frame.
 
 The estimators in scikit-learn's style are in `gaussline.estimators`.
 """
 
 from gaussline._core import (
     WHOLE_STREAM,
+    Classifier,
+    Density,
     Device,
     Gaussianizer,
     Marginal,
@@ -22,6 +24,8 @@ from gaussline._core import (
 
 __all__ = [
     "WHOLE_STREAM",
+    "Classifier",
+    "Density",
     "Device",
     "Gaussianizer",
     "Marginal",

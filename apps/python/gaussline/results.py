@@ -62,6 +62,31 @@ class SeparatorStatus:
 
 
 @dataclass(frozen=True)
+class DensityStatus:
+    counts: StreamCounts
+    frozen: bool
+    ready: bool
+    anomalies: int
+    shifts: int
+    layers: int
+    components: int
+
+
+@dataclass(frozen=True)
+class ClassStatus:
+    frames: int
+    prior: float
+
+
+@dataclass(frozen=True)
+class ClassifierStatus:
+    counts: StreamCounts
+    frozen: bool
+    ready: bool
+    classes: tuple[ClassStatus, ...]
+
+
+@dataclass(frozen=True)
 class PriceStatus:
     counts: StreamCounts
     frozen: bool

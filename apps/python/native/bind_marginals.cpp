@@ -5,8 +5,6 @@
 namespace gaussline::python {
 namespace {
 
-constexpr Choice<Estimator, 2> kEstimators{"estimator", {"robust", "paper"}};
-
 struct ShiftedMarginal {
   Marginal marginal;
   double offset = 0;
@@ -73,12 +71,14 @@ void bind_gaussianizer(nb::module_& module) {
       .def(
           "inverse",
           [](Self& self, const ArrayLike& x, const std::optional<Array>& out) {
-            return self.transform(x, out, [](auto& stream, const Samples& in, const Samples& to) {
-              std::vector<float> buffer;
-              in_chunks(in, {}, to, stream.offsets(), buffer, [&](InputView gaussian, OutputView values) {
-                static_cast<void>(stream.stage.inverse(gaussian, values));
-              });
-            });
+            return self.transform(x, self.config.channels, out, self.config.channels,
+                                  [](auto& stream, const Samples& in, const Samples& to) {
+                                    std::vector<float> buffer;
+                                    in_chunks(in, {}, to, stream.offsets(), buffer,
+                                              [&](InputView gaussian, OutputView values) {
+                                                static_cast<void>(stream.stage.inverse(gaussian, values));
+                                              });
+                                  });
           },
           "x"_a, "out"_a = nb::none(), "Takes Gaussian values back to the input's units.")
       .def(

@@ -14,6 +14,7 @@
 #include <string_view>
 
 #include "arrays.hpp"
+#include "gaussline/gaussianizer.hpp"
 #include "stream.hpp"
 
 namespace gaussline::python {
@@ -24,6 +25,7 @@ void bind_marginals(nb::module_& module);
 void bind_separation(nb::module_& module);
 void bind_devices(nb::module_& module);
 void bind_price(nb::module_& module);
+void bind_density(nb::module_& module);
 void bind_tables(nb::module_& module);
 
 /// An instance of a dataclass in results.py, from its fields in order.
@@ -58,6 +60,8 @@ struct Choice {
     throw std::invalid_argument(std::string(setting) + " must be one of " + listed);
   }
 };
+
+inline constexpr Choice<Estimator, 2> kEstimators{"estimator", {"robust", "paper"}};
 
 /// A count or an index. It is signed so that a negative one is a ValueError, as one too large is.
 using Count = std::int64_t;
@@ -125,22 +129,29 @@ class Shared {
   }
 
   /// Checks the arrays, makes `out` if there is none, and runs `job(stream, in, out)`.
-  Array transform(nb::handle x, const std::optional<Array>& out, auto job) {
+  Array transform(nb::handle x, std::size_t inputs, const std::optional<Array>& out, std::size_t outputs,
+                  auto job) {
     const Buffer input = Buffer::to_read(x);
-    const Samples in = input.samples("x", config.channels, complex());
-    const std::size_t outputs = outputs_;
+    const Samples in = input.samples("x", inputs, complex());
     Array result = out ? *out : empty_like(input, in, outputs);
     const Buffer output = Buffer::to_write(result);
     const Samples to = output.samples("out", outputs, complex());
     if (to.frames != in.frames) throw std::invalid_argument("out must have as many frames as x");
-    if (to.overtakes(in)) return transform(copy_of(x), result, job);
-    use([&](Stream<Stage>& stream) {
-      if (outputs != outputs_) throw std::runtime_error("another thread changed the number of outputs");
-      job(stream, in, to);
-    });
+    if (to.overtakes(in)) return transform(copy_of(x), inputs, result, outputs, job);
+    use([&](Stream<Stage>& stream) { job(stream, in, to); });
     return result;
   }
 
+  Array process(const ArrayLike& x, const std::optional<Array>& out) {
+    return transform(x, config.channels, out, outputs_,
+                     [](auto& stream, const Samples& in, const Samples& to) {
+                       if (to.channels != stream.output_channels())
+                         throw std::runtime_error("another thread changed the number of outputs");
+                       stream.process(in, to);
+                     });
+  }
+
+  /// As at construction. A classifier may have gained labels since.
   const std::remove_cvref_t<decltype(std::declval<Stage>().config())> config;
 
  private:
@@ -156,20 +167,17 @@ nb::class_<Shared<Stage>> bind_stage(nb::module_& module, const char* name, cons
   using Self = Shared<Stage>;
   const auto save = [](Self& self) { return to_bytes(self.use([](auto& stream) { return stream.save(); })); };
   nb::class_<Self> type(module, name, doc);
-  type.def(
-          "process",
-          [](Self& self, const ArrayLike& x, const std::optional<Array>& out) {
-            return self.transform(
-                x, out, [](auto& stream, const Samples& in, const Samples& to) { stream.process(in, to); });
-          },
-          "x"_a, "out"_a = nb::none(),
-          "Gives an output frame for each row of x, from earlier frames' statistics only. out may be x.")
+  const auto present = [describe](Self& self) {
+    return describe(self.use([](auto& stream) { return stream.stage.config(); }));
+  };
+  type.def("process", &Self::process, "x"_a, "out"_a = nb::none(),
+           "Gives an output frame for each row of x, from earlier frames' statistics only. out may be x.")
       .def(
           "freeze", [](Self& self, bool frozen) { self.use([=](auto& stream) { stream.freeze(frozen); }); },
           "frozen"_a = true, "Takes in the unfinished hop and stops learning; freeze(False) starts again.")
       .def(
           "reset", [](Self& self) { self.change([](auto& stream) { stream.reset(); }); },
-          "Makes the stage as it was when new.")
+          "Forgets the stream, and thaws. A separator also stops removing.")
       .def(
           "status",
           [report](Self& self) {
@@ -185,12 +193,10 @@ nb::class_<Shared<Stage>> bind_stage(nb::module_& module, const char* name, cons
            [](Self& blank, const nb::bytes& state) {
              new (&blank) Self(Stream<Stage>::load(bytes_of(state)));
            })
-      .def_prop_ro(
-          "config", [describe](const Self& self) { return describe(self.config); },
-          "The settings in force, with every automatic choice filled in.")
-      .def("__repr__", [name, describe](const Self& self) {
+      .def_prop_ro("config", present, "The settings in force, with every automatic choice filled in.")
+      .def("__repr__", [name, present](Self& self) {
         nb::list listed;
-        for (const auto [key, value] : nb::borrow<nb::dict>(describe(self.config)))
+        for (const auto [key, value] : nb::borrow<nb::dict>(present(self)))
           listed.append(nb::str("{}={!r}").format(key, value));
         return nb::str("{}({})").format(name, nb::str(", ").attr("join")(listed));
       });

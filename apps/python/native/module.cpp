@@ -18,5 +18,6 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's own names and copies
   bind_separation(module);
   bind_devices(module);
   bind_price(module);
+  bind_density(module);
   bind_tables(module);
 }

@@ -22,6 +22,20 @@ double median_of(std::vector<double>& values) {
 
 }  // namespace
 
+Offsets Offsets::of_table(const Samples& table) {
+  Offsets offsets(table.channels);
+  if (!table.doubles) {
+    offsets.forgo();
+    return offsets;
+  }
+  const std::size_t count = std::min(table.frames, kOpeningFrames);
+  for (std::size_t k = 0; k < count; ++k) offsets.hold(table.slice(k * table.frames / count, 1));
+  offsets.choose();
+  offsets.close();
+  offsets.meet(table);
+  return offsets;
+}
+
 bool Offsets::none() const noexcept {
   const auto zero = [](auto value) { return value == 0; };
   return !open_ && std::ranges::all_of(values_, zero) && std::ranges::all_of(unseen_, zero);

@@ -17,6 +17,8 @@ namespace gaussline::python {
 class Offsets {
  public:
   explicit Offsets(std::size_t channels) : values_(channels), unseen_(channels, 1) {}
+  /// Chosen for good from frames all over a table.
+  [[nodiscard]] static Offsets of_table(const Samples& table);
 
   [[nodiscard]] const std::vector<double>& values() const noexcept { return values_; }
   /// Whether the stream's opening frames are still being collected.

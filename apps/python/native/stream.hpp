@@ -47,12 +47,15 @@ class Stream {
 
   [[nodiscard]] std::size_t output_channels() const noexcept {
     if constexpr (requires { stage.output_channels(); }) return stage.output_channels();
+    if constexpr (requires { Stage::kFirstBlame; }) return Stage::kFirstBlame;
+    if constexpr (kHasClasses) return stage.config().labels.size();
     return stage.config().channels;
   }
 
   /// The shapes have been checked. An `out` of no channels asks for no output.
   void process(const Samples& in, const Samples& out) {
     if (in.frames == 0) return;
+    if (kHasClasses) return pass(in, out);
     if (offsets_.open() && !in.doubles && offsets_.opening().frames == 0) offsets_.forgo();
     if (!kTakesOffsets && in.doubles && stage.status().counts.frames == 0) require_floats_suffice(in);
     std::size_t done = 0;
@@ -64,8 +67,37 @@ class Stream {
     if (done < in.frames) pass(in.slice(done, in.frames - done), out.slice(done, in.frames - done));
   }
 
+  /// For `job(InputView)` that starts the stage afresh on a whole table. If it throws, the offsets stay.
+  void fit(const Samples& table, auto job) {
+    Offsets chosen = Offsets::of_table(table);
+    if (const auto view = table.view()) {
+      job(*view);
+    } else {
+      std::vector<float> floats(table.frames * table.channels);
+      const OutputView copy = planar(floats, table.channels);
+      for (std::size_t c = 0; c < table.channels; ++c)
+        read_channel(table, c, chosen.values()[c], 1, copy.channel(c));
+      job(copy);
+    }
+    offsets_ = std::move(chosen);
+  }
+
+  /// A classifier's frames cannot be replayed without their classes, so the first that it learns set the
+  /// offsets.
+  void learn(const Samples& in, std::size_t class_index) {
+    if (in.frames == 0) return;
+    if (offsets_.open()) offsets_ = Offsets::of_table(in);
+    offsets_.meet(in);
+    if (const auto view = in.view(); view && offsets_.none()) {
+      stage.learn(*view, class_index);
+      return;
+    }
+    in_chunks(in, offsets(), {}, {}, buffer_,
+              [&](InputView from, OutputView /*none*/) { stage.learn(from, class_index); });
+  }
+
   void freeze(bool frozen) {
-    if (frozen && offsets_.open()) {
+    if (frozen && offsets_.open() && !kHasClasses) {
       reconsider(offsets_.opening().frames);
       offsets_.close();
     }
@@ -113,6 +145,7 @@ class Stream {
  private:
   /// A device sees a signal's true level, so the analyser must too.
   static constexpr bool kTakesOffsets = !requires(Stage & analyser) { analyser.snapshot(); };
+  static constexpr bool kHasClasses = requires(Stage & classifier) { classifier.class_of(""); };
   static constexpr std::string_view kName = "float64 stream";
   static constexpr std::size_t kNameAt = 20;
 

@@ -8,8 +8,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from gaussline._core import TableMap
-
-_TABLE: dict[str, Any] = {"dtype": [np.float64, np.float32], "ensure_all_finite": "allow-nan"}
+from gaussline.estimators._tables import WITH_GAPS
 
 
 class MarginalGaussianizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -36,12 +35,12 @@ class MarginalGaussianizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator
 
     def transform(self, X: ArrayLike) -> NDArray[Any]:
         check_is_fitted(self, "map_")
-        normal = self.map_.forward(validate_data(self, X, reset=False, **_TABLE))
+        normal = self.map_.forward(validate_data(self, X, reset=False, **WITH_GAPS))
         return ndtr(normal, out=normal) if self._uniform() else normal
 
     def inverse_transform(self, X: ArrayLike) -> NDArray[Any]:
         check_is_fitted(self, "map_")
-        rows = check_array(X, **_TABLE)
+        rows = check_array(X, **WITH_GAPS)
         return self.map_.inverse(ndtri(rows.clip(0, 1)) if self._uniform() else rows).astype(
             rows.dtype, copy=False
         )
@@ -55,7 +54,7 @@ class MarginalGaussianizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator
 
     def _learn(self, X: ArrayLike, afresh: bool) -> Self:
         self._uniform()
-        columns = np.array(validate_data(self, X, reset=afresh, **_TABLE), order="F")
+        columns = np.array(validate_data(self, X, reset=afresh, **WITH_GAPS), order="F")
         columns.sort(axis=0)
         before: TableMap = TableMap(columns.shape[1]) if afresh else self.map_
         self.map_: TableMap = before.with_rows(columns)
