@@ -20,6 +20,22 @@ constexpr float kNotableNats = 4;
 constexpr std::size_t kMostStretches = 2048;
 constexpr double kPlottedNats = 100;
 
+bool scored(InputView scores, std::size_t t) {
+  return scores(t, Density::kLogDensity) != 0 || scores(t, Density::kPValue) != 1;
+}
+
+struct TimeUnit {
+  double seconds;
+  const char* name;
+};
+
+TimeUnit unit_for(double duration_s) {
+  for (const TimeUnit unit : {TimeUnit{86400, "days"}, TimeUnit{3600, "h"}, TimeUnit{60, "min"}}) {
+    if (duration_s >= 5 * unit.seconds) return unit;
+  }
+  return {1, "s"};
+}
+
 }  // namespace
 
 void name_blamed(InputView scores, std::size_t t, const std::vector<std::string>& names,
@@ -27,6 +43,7 @@ void name_blamed(InputView scores, std::size_t t, const std::vector<std::string>
   const auto nats = [&](std::size_t c) { return scores(t, Density::kFirstBlame + c); };
   std::array<std::size_t, kMostBlamed> worst{};
   blamed.clear();
+  if (!scored(scores, t)) return;
   for (std::size_t rank = 0; rank < std::min(kMostBlamed, names.size()); ++rank) {
     float most = -std::numeric_limits<float>::infinity();
     for (std::size_t c = 0; c < names.size(); ++c) {
@@ -58,8 +75,7 @@ void ScoreReport::add_frame(InputView scores, std::size_t t) {
     worst_frame_ = frames_;
     name_blamed(scores, t, names_, worst_blame_);
   }
-  if (frame.log_density == 0 && frame.p_value == 1)
-    frame.log_density = std::numeric_limits<float>::quiet_NaN();  // Not scored.
+  if (!scored(scores, t)) frame.log_density = std::numeric_limits<float>::quiet_NaN();
   if (frames_ < stretches_.size() * stretch_frames_) {
     stretches_.back() = lowest(stretches_.back(), frame);
     return;
@@ -82,18 +98,21 @@ void ScoreReport::say_summary(const DensityStatus& status) const {
                       ? fmt::format(", and the model followed {}", counted(status.shifts, "lasting shift"))
                       : ""));
   if (worst_.p_value == 1) return;
+  const double time_s = static_cast<double>(worst_frame_) / rate_hz_.value_or(1);
+  const TimeUnit unit = unit_for(time_s);
   say(fmt::format("Most surprising: frame {}{}, p = {:.2g}, mostly by {}", worst_frame_,
-                  rate_hz_ ? fmt::format(" ({:g} s)", static_cast<double>(worst_frame_) / *rate_hz_) : "",
-                  worst_.p_value, worst_blame_));
+                  rate_hz_ ? fmt::format(" ({:g} {})", time_s / unit.seconds, unit.name) : "", worst_.p_value,
+                  worst_blame_));
 }
 
 std::string ScoreReport::svg(const std::string& title) const {
   const std::string label =
       stretch_frames_ == 1 ? "each frame" : fmt::format("the worst of each {} frames", stretch_frames_);
+  const TimeUnit unit = unit_for(rate_hz_ ? static_cast<double>(frames_) / *rate_hz_ : 0);
   PlotLine densities{.label = label, .x = {}, .y = {}};
   PlotLine surprises = densities;
   for (std::size_t k = 0; k < stretches_.size(); ++k) {
-    densities.x.push_back(static_cast<double>(k * stretch_frames_) / rate_hz_.value_or(1));
+    densities.x.push_back(static_cast<double>(k * stretch_frames_) / rate_hz_.value_or(1) / unit.seconds);
     densities.y.push_back(stretches_[k].log_density);
     surprises.y.push_back(-std::log10(stretches_[k].p_value));
   }
@@ -101,7 +120,7 @@ std::string ScoreReport::svg(const std::string& title) const {
   const double threshold = -std::log10(kAnomalyPValue);
   const PlotLine line{
       "anomalies lie above", {0, densities.x.back()}, {threshold, threshold}, Stroke::kDashed};
-  const std::string time = rate_hz_ ? "Time (s)" : "Frame";
+  const std::string time = rate_hz_ ? fmt::format("Time ({})", unit.name) : "Frame";
   return svg_of({{"Surprise in " + title, time, "-log10 of the p-value", {surprises, line}},
                  {"Log-density", time, "Nats", {densities}, kPlottedNats}});
 }

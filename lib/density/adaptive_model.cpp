@@ -53,7 +53,14 @@ bool AdaptiveModel::learn(Rows<const float> x, const float* surprises, std::span
   });
   if (!at_tick) return false;
   const Pace::Orders orders = pace_.tick(learner_.refitting(), std::ranges::none_of(layer().maps, is_absent));
-  if (orders.shifted) learner_.abandon_refit();
+  if (orders.shifted) {
+    learner_.abandon_refit();
+    learner_.mark();
+  }
+  if (orders.forget) {
+    learner_.forget_marked();
+    noted_ = 0;
+  }
   if (orders.refit) learner_.start_refit();
   advance(Learner::kSliceWork);
   return orders.shifted;

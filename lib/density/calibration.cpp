@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "density/marginal_fit.hpp"
 #include "density/scorer.hpp"
@@ -23,6 +24,7 @@ void Calibration::fit(std::span<float> surprises) noexcept {
   least_ = kernels().extent(roots.data(), roots.size()).least;
   for (float& root : roots) root = std::sqrt(root - least_);
   fit_marginal(roots, MapForm::kShrunk, 0, map_);
+  limit_upper_tail(map_, std::numbers::sqrt2_v<float>);
 }
 
 void Calibration::deviates(const float* surprises, std::size_t count, float* deviates) const noexcept {

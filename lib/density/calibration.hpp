@@ -2,6 +2,7 @@
 //
 // The map is fitted to sqrt(surprise - least surprise). Under any Gaussian copula that is close to a chi
 // variable, whose tail is Gaussian, so the map's straight tail carries p-values on past the frames seen.
+// There they fall no faster than a chi variable's, by a factor of e for each nat.
 #pragma once
 
 #include <cstddef>

@@ -97,6 +97,13 @@ void set_cells(CellMap& map, const Edges& heights, float low_slope, float high_s
   }
 }
 
+void limit_upper_tail(CellMap& map, float steepest) noexcept {
+  Cell& tail = map.cells[map.highest];
+  const float slope = steepest / map.inverse_scale;
+  if (tail.slope <= slope) return;
+  tail = {tail.intercept + (tail.slope - slope) * edge_places()[map.highest], slope, std::log(steepest)};
+}
+
 void standardise(CellMap& map, double mean, double deviation) noexcept {
   const auto offset = static_cast<float>(mean);
   const auto gain = static_cast<float>(1 / deviation);

@@ -33,6 +33,8 @@ void set_point_mass(CellMap& map, float value) noexcept;
 /// Joins `heights` at the edges between the map's lowest and highest cells, which get these slopes in z.
 void set_cells(CellMap& map, const Edges& heights, float low_slope, float high_slope) noexcept;
 
+/// Makes y rise by no more than this for each unit of x, beyond the last edge.
+void limit_upper_tail(CellMap& map, float steepest) noexcept;
 /// y <- (y - mean) / deviation
 void standardise(CellMap& map, double mean, double deviation) noexcept;
 double invert(const CellMap& map, double y) noexcept;

@@ -63,6 +63,7 @@ void ClassModel::fit(const Batch& x, const LayerOptions& options, const Classifi
   learner_.adopt(fit_layer(x, options));
   if (config.layers + config.components == 0) return;
   const Batch whole = refining_frames(x);
+  if (whole.columns() < kMinDensityFrames) return;
   mixture_ = plan_refinement(whole, config.layers, config.components, options.least_deviations).fit(whole);
 }
 

@@ -62,6 +62,15 @@ joint::Batch tapped_frames(const DensityConfig& config, InputView frames) {
   return x;
 }
 
+/// Two fits to like data can differ by a constant, above all where there are ties, so surprise is taken from
+/// this.
+float median_log_density(const joint::Mixture& mixture, const joint::Batch& x) {
+  std::vector<float> logs = joint::log_densities(mixture, x);
+  const auto middle = logs.begin() + std::ssize(logs) / 2;
+  std::ranges::nth_element(logs, middle);
+  return *middle;
+}
+
 }  // namespace
 
 void serialize(Archive& archive, DensityConfig& config) {
@@ -118,7 +127,7 @@ struct Density::Impl {
     if (out.channels() > kFirstBlame) write_blame(x, out);
     if (mixture.empty()) return;
     scorer.refine(mixture, x, count, log_density.data());
-    for (std::size_t t = 0; t < count; ++t) surprises[t] = -log_density[t];
+    for (std::size_t t = 0; t < count; ++t) surprises[t] = usual_log_density - log_density[t];
     mixture_calibration.deviates(surprises.data(), count, column.data());
     for (std::size_t t = 0; t < count; ++t) deviates[t] = scorer.has_gap(t) ? deviates[t] : column[t];
   }
@@ -146,14 +155,17 @@ struct Density::Impl {
     std::vector<float> held_out;
     for (std::size_t k = 0; k < joint::kFolds && held_out.size() < kCalibratingFrames; ++k) {
       const joint::Fold fold = joint::fold_of(whole.columns(), k);
-      const joint::Mixture trial = refiner.fit(joint::frames_at(whole, fold.kept));
+      const joint::Batch kept = joint::frames_at(whole, fold.kept);
+      const joint::Mixture trial = refiner.fit(kept);
+      const float usual = median_log_density(trial, kept);
       for (const float log : joint::log_densities(trial, joint::frames_at(whole, fold.held)))
-        held_out.push_back(-log);
+        held_out.push_back(usual - log);
     }
     const std::size_t count = held_out.size();
     held_out.resize(count + kPadding);
     mixture_calibration.fit({held_out.data(), count});
     mixture = refiner.fit(whole);
+    usual_log_density = median_log_density(mixture, whole);
     status.layers = refiner.layers;
   }
 
@@ -172,7 +184,7 @@ struct Density::Impl {
 
   void serialize(Archive& archive) {
     archive(status.counts, status.frozen, status.anomalies, status.shifts, status.layers);
-    archive(taps, model, mixture_calibration);
+    archive(taps, model, usual_log_density, mixture_calibration);
     joint::serialize_mixture(archive, mixture, width);
     archive.check(refined() ? status.frozen : mixture.empty());
   }
@@ -183,6 +195,7 @@ struct Density::Impl {
   joint::AdaptiveModel model;
   /// With layers or components. `model` then serves for blame, and for frames with gaps.
   joint::Mixture mixture;
+  float usual_log_density = 0;
   joint::Calibration mixture_calibration;
   DensityStatus status;
   // Scratch.
@@ -248,6 +261,11 @@ void Density::fit(InputView frames) {
   const FlushDenormals flush;
   const joint::Batch x = tapped_frames(impl_->config, frames);
   const joint::Batch whole = impl_->refined() ? joint::refining_frames(x) : joint::Batch(0, 0);
+  if (impl_->refined() && whole.columns() < kMinDensityFrames) {
+    throw std::invalid_argument("layers and components need at least " + std::to_string(kMinDensityFrames) +
+                                " frames with no channel missing, and have " +
+                                std::to_string(whole.columns()));
+  }
   reset();
   impl_->model.fit(x);
   if (impl_->refined()) impl_->refine(whole);

@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t kMostRoundsALayer = 8;
 constexpr std::size_t kSweepsToUnmix = 4;
+constexpr std::size_t kMostPairsToUnmix = 2048;
 /// Planning stops after this many layers that bring no gain.
 constexpr std::size_t kPatienceLayers = 6;
 
@@ -21,7 +22,9 @@ void grow(Flow& flow, Batch& x, bool straight, std::span<const double> least_dev
   Layer layer = fit_layer(x, {.form = straight ? MapForm::kStraight : MapForm::kShrunk,
                               .least_deviations = flow.layers.empty() ? least_deviations : white});
   turn_to_principal_axes(layer);
-  turn_from_gaussian(layer, x, straight ? kSweepsToUnmix * x.rows() : std::min(x.rows(), kMostRoundsALayer));
+  turn_from_gaussian(layer, x,
+                     straight ? std::min(kSweepsToUnmix * x.rows(), 2 * kMostPairsToUnmix / x.rows())
+                              : std::min(x.rows(), kMostRoundsALayer));
   pass_through(layer, x);
   flow.layers.push_back(std::move(layer));
 }

@@ -47,6 +47,10 @@ class Learner {
   }
   [[nodiscard]] std::size_t capacity() const noexcept { return frames_.columns(); }
 
+  /// From here on, frames take places from the first, so that `forget_marked` can drop all that came before.
+  void mark() noexcept { head_ = 0; }
+  void forget_marked() noexcept { size_ = head_ > 0 ? head_ : size_; }
+
   void start_refit() noexcept { fit_.start(size_); }
   void abandon_refit() noexcept { fit_.stop(); }
   [[nodiscard]] bool refitting() const noexcept { return fit_.running(); }

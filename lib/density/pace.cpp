@@ -15,6 +15,7 @@ constexpr std::uint64_t kEarlyFrames = 256;
 constexpr std::uint64_t kFirstRefitFrames = 16;
 /// So unrest grows once over a fifth of the frames are anomalies.
 constexpr std::size_t kUnrestAnAnomaly = 4;
+constexpr std::uint64_t kShiftsToForget = 3;
 constexpr float kStepsADeviate = 64;
 /// The deviates' mean may be this far from 0, besides chance, before the model counts as stale.
 constexpr double kStaleMean = 0.08;
@@ -54,13 +55,16 @@ Pace::Orders Pace::tick(bool refitting, bool complete) noexcept {
   state_.fresh += state_.since_tick;
   state_.since_tick = 0;
   if (!state_.shifting && state_.unrest >= kUnrestAnAnomaly * shift_frames_) {
-    state_ = {.shifting = true};
+    state_ = {.shifting = true, .holds_old_level = true};
     return {.shifted = true};
   }
   if (refitting || !refit_due(complete)) return {};
   state_.refitted_at = state_.checked_at = state_.fresh;
   state_.deviate_steps = 0;
-  return {.refit = true};
+  const bool lasted =
+      state_.holds_old_level && state_.fresh >= std::max(kEarlyFrames, kShiftsToForget * shift_frames_);
+  state_.holds_old_level &= !lasted;
+  return {.forget = lasted && state_.fresh < capacity_, .refit = true};
 }
 
 bool Pace::refit_due(bool complete) noexcept {
@@ -82,7 +86,8 @@ bool Pace::refit_due(bool complete) noexcept {
 
 void Pace::serialize(Archive& archive) {
   State& s = state_;
-  archive(s.fresh, s.refitted_at, s.checked_at, s.gaps_drawn, s.unrest, s.shifting, s.deviate_steps);
+  archive(s.fresh, s.refitted_at, s.checked_at, s.gaps_drawn, s.unrest, s.shifting, s.holds_old_level,
+          s.deviate_steps);
   archive.within(s.since_tick, 0, tick_frames() - 1);
   archive.within(s.next_kept, 0, window_frames_);
 }

@@ -42,6 +42,8 @@ class Pace {
 
   struct Orders {
     bool shifted = false;
+    /// The new level has lasted, and the frames from before it would only blur it.
+    bool forget = false;
     bool refit = false;
   };
   /// `complete` is whether the model has a map for every channel.
@@ -74,6 +76,7 @@ class Pace {
     /// Rises with each anomaly, and falls with each other frame.
     std::size_t unrest = 0;
     bool shifting = false;
+    bool holds_old_level = false;
     /// Of the deviates since the check, in whole steps so that the order of adding does not matter.
     double deviate_steps = 0;
   };

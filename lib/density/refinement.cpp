@@ -22,10 +22,6 @@ Batch refining_frames(const Batch& x) {
   Places places = spread_places(x.columns(), x.columns());
   for (std::size_t c = 0; c < x.rows(); ++c)
     std::erase_if(places, [&](std::size_t t) { return !std::isfinite(x[c][t]); });
-  if (places.size() < kMinDensityFrames) {
-    throw std::invalid_argument("layers and components need at least " + std::to_string(kMinDensityFrames) +
-                                " frames with no channel missing, and have " + std::to_string(places.size()));
-  }
   return thinned(frames_at(x, places), kMostFrames);
 }
 

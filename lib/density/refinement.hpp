@@ -12,7 +12,7 @@ namespace gaussline::joint {
 /// Throws std::invalid_argument.
 void require_refinement(std::size_t layers, std::size_t components, std::size_t channels);
 
-/// Some of the frames that have every channel. Throws std::invalid_argument if there are too few.
+/// Some of the frames that have every channel. A refinement needs kMinDensityFrames of them.
 Batch refining_frames(const Batch& x);
 
 struct Refiner {

@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t kTurningFrames = 4096;
 constexpr int kCoarseAngles = 6;
 constexpr int kHalvings = 3;
+/// Over all the frames, the angles of a Gaussian pair differ by about this much.
+constexpr double kChanceNats = 16;
 
 void turn(float angle, const float* a, const float* b, float* turned_a, float* turned_b, std::size_t count) {
   const float cosine = std::cos(angle);
@@ -42,13 +44,16 @@ float least_entropy_angle(const float* a, const float* b, Batch& turned) {
   };
   float best = 0;
   double least = entropy_at(best);
+  double most = least;
   const auto consider = [&](float angle) {
     const double entropy = entropy_at(angle);
     if (entropy < least) best = angle;
     least = std::min(least, entropy);
+    most = std::max(most, entropy);
   };
   float step = std::numbers::pi_v<float> / 2 / kCoarseAngles;
   for (int k = 1; k < kCoarseAngles; ++k) consider(static_cast<float>(k) * step);
+  if ((most - least) * static_cast<double>(turned.columns()) < kChanceNats) return best;
   for (int k = 0; k < kHalvings; ++k) {
     step /= 2;
     for (const float angle : {best - step, best + step}) consider(angle);
