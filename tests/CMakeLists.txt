@@ -6,6 +6,9 @@ add_subdirectory(support)
 
 gaussline_test(gaussline_core_tests
   SOURCES
+    density/adaptive_test.cpp
+    density/classifier_test.cpp
+    density/density_test.cpp
     kernels/kernels_test.cpp
     marginal/gaussianizer_test.cpp
     marginal/kernel_size_test.cpp

@@ -16,7 +16,8 @@ namespace {
 constexpr std::size_t kMeansSteps = 12;
 constexpr std::size_t kGaussianSteps = 24;
 constexpr std::size_t kParzenSteps = 3;
-/// Of the whole data's deviation. Otherwise a cluster of ties would have no width at all.
+/// Of the whole data's deviation. With the data's steps, it keeps a cluster of ties from having no width at
+/// all.
 constexpr double kNarrowestCluster = 3e-3;
 
 using Clusters = std::vector<Places>;
@@ -112,7 +113,10 @@ Mixture fit_local_models(const Batch& x, std::size_t components, std::span<const
   std::vector<double> floors(x.rows());
   for (std::size_t c = 0; c < floors.size(); ++c) {
     const double deviation = invert(overall.maps[c], 1) - invert(overall.maps[c], 0);
-    floors[c] = std::max(kNarrowestCluster * deviation, least_deviations.empty() ? 0 : least_deviations[c]);
+    const float step = kernels().extent(x[c], x.columns()).step;
+    floors[c] =
+        std::max({kNarrowestCluster * deviation, std::isfinite(step) ? std::min<double>(step, deviation) : 0,
+                  least_deviations.empty() ? 0 : least_deviations[c]});
   }
   Batch standard = x;
   overall.whitening.set_identity();

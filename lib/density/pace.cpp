@@ -10,6 +10,7 @@ namespace gaussline::joint {
 namespace {
 
 constexpr std::size_t kHopsAWindow = 8;
+constexpr std::size_t kMostWindowsKept = 4;
 constexpr std::size_t kEarlyTickFrames = 8;
 constexpr std::uint64_t kEarlyFrames = 256;
 constexpr std::uint64_t kFirstRefitFrames = 16;
@@ -81,7 +82,8 @@ bool Pace::refit_due(bool complete) noexcept {
   const double mean = state_.deviate_steps / kStepsADeviate / unchecked;
   state_.checked_at = state_.fresh;
   state_.deviate_steps = 0;
-  return !complete || age >= window_frames_ || std::abs(mean) > kStaleMean + 2 / std::sqrt(unchecked);
+  return !complete || age >= kMostWindowsKept * window_frames_ ||
+         std::abs(mean) > kStaleMean + 2 / std::sqrt(unchecked);
 }
 
 void Pace::serialize(Archive& archive) {

@@ -2,8 +2,8 @@
 // frames apart.
 //
 // At the start, and after a lasting shift, it catches up: every frame is kept, and each refit follows a
-// quarter more frames than the last. Otherwise it refits every eighth of the window, or as seldom as once a
-// window while the p-values look as they should.
+// quarter more frames than the last. Otherwise it looks at the p-values of each eighth of the window, and
+// refits if they are off, or if four windows have gone by.
 #pragma once
 
 #include <cstddef>

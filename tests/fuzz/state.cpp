@@ -14,12 +14,27 @@ template <class Stage>
 void feed(Stage& stage, std::size_t frames) {
   const std::size_t channels = stage.config().channels;
   std::vector<float> in(frames * channels);
-  std::vector<float> out(in.size());
   for (std::size_t k = 0; k < in.size(); ++k)
     in[k] = static_cast<float>(std::sin(static_cast<double>(k * k)));
   std::size_t outputs = channels;
   if constexpr (requires { stage.output_channels(); }) outputs = stage.output_channels();
+  if constexpr (std::is_same_v<Stage, Density>) outputs += Density::kFirstBlame;
+  if constexpr (std::is_same_v<Stage, Classifier>) {
+    outputs = stage.config().labels.size();
+    for (std::size_t k = 0; k < outputs; ++k)
+      stage.learn(interleaved(in, channels).slice(0, frames / (k + 1)), k);
+  }
+  std::vector<float> out(frames * outputs);
   stage.process(interleaved(in, channels), interleaved(out.data(), frames, outputs));
+}
+
+Density fitted(const DensityConfig& config) {
+  std::vector<float> samples(200);
+  for (std::size_t k = 0; k < samples.size(); ++k)
+    samples[k] = static_cast<float>(std::sin(static_cast<double>(k * k)));
+  Density density(config);
+  density.fit(interleaved(samples, config.channels));
+  return density;
 }
 
 /// Without its checksum, which `exercise` adds, so that changed bytes get past it.
@@ -52,6 +67,11 @@ std::vector<std::string> seeds() {
       saved_body(Separator({.channels = 2, .model = Model::kHomomorphic, .window_frames = 2048})),
       saved_body(PriceAnalyser({.lags = 2, .window_frames = 4096, .method = PriceMethod::kTheorem})),
       saved_body(Separator({.channels = 2, .model = Model::kPostNonlinear, .window_frames = 2048}), 1270),
+      saved_body(Density({.channels = 2, .window_frames = 64, .taps = 2})),
+      saved_body(fitted({.channels = 2, .window_frames = 64, .components = 2})),
+      saved_body(Classifier({.channels = 2, .labels = {"a", "b"}, .window_frames = 64})),
+      saved_body(
+          Classifier({.labels = {"a", "b"}, .density = ClassDensity::kProductKernel, .window_frames = 64})),
       saved_body(Filter({.channels = 2, .highpass_hz = 100, .notches_hz = {50}})),
   };
 }
@@ -63,6 +83,8 @@ void exercise(std::string_view bytes) {
   load_and_run<Whitener>(state);
   load_and_run<Separator>(state);
   load_and_run<PriceAnalyser>(state);
+  load_and_run<Density>(state);
+  load_and_run<Classifier>(state);
   load_and_run<Filter>(state);
 }
 

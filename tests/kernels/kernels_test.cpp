@@ -8,6 +8,7 @@
 #include <limits>
 #include <numeric>
 
+#include "density/cell_map.hpp"
 #include "gaussline/gaussline.hpp"
 #include "marginal/normal.hpp"
 #include "support/measures.hpp"
@@ -52,6 +53,40 @@ class EveryTarget : public testing::TestWithParam<std::int64_t> {
 
   Random random_{1};
 };
+
+TEST_P(EveryTarget, ReadsACellMap) {
+  CellMap map{.centre = 3, .inverse_scale = 2, .lowest = joint::cell_at(-5), .highest = joint::cell_at(300)};
+  joint::Edges heights = joint::warped_edge_places();
+  joint::set_cells(map, heights, 0.5, 0.25);
+  Matrix<float> rows(3, 1000);
+  rows.fill([&](auto, auto) { return 3 + std::sinh(7.2 * random_.uniform() - 2) / 2; });
+  kernels().map_cells(map, rows[0], 1000, rows[1], rows[2]);
+  for (std::size_t t = 0; t < 1000; ++t) {
+    const double z = 2 * (rows[0][t] - 3.0);
+    ASSERT_NEAR(rows[1][t], std::asinh(z), 2e-4);
+    ASSERT_NEAR(rows[2][t], std::log(2 / std::hypot(1, z)), 0.02);
+    ASSERT_NEAR(joint::invert(map, rows[1][t]), rows[0][t], 1e-5 * (1 + std::abs(z)));
+  }
+  std::ranges::copy(std::array{-47.0F, -57.0F, std::numeric_limits<float>::infinity()}, rows[0]);
+  EXPECT_FALSE(kernels().map_cells(map, rows[0], 3, rows[1], rows[2]));
+  EXPECT_NEAR(rows[1][0] - rows[1][1], 10, 1e-4);
+  EXPECT_TRUE(rows[1][2] == 0 && std::isnan(rows[2][2]));
+}
+
+TEST_P(EveryTarget, WorksInLogsAndTails) {
+  Matrix<float> rows(4, 500);
+  rows.fill([&](auto, auto) { return 24 * random_.uniform() - 12; });
+  const Matrix<float> given = rows;
+  kernels().add_in_logs(rows[0], rows[1], 500);
+  kernels().decays(rows[0], 12, rows[2], 500);
+  kernels().upper_tails(rows[0], rows[3], 500);
+  for (std::size_t t = 0; t < 500; ++t) {
+    const double x = given[0][t];
+    ASSERT_NEAR(rows[1][t], std::log(std::exp(x) + std::exp(double{given[1][t]})), 2e-5);
+    ASSERT_NEAR(rows[2][t] / std::exp(x - 12), 1, 5e-6);
+    ASSERT_NEAR(rows[3][t] / normal_cdf(-x), 1, 3e-5);
+  }
+}
 
 TEST_P(EveryTarget, MultipliesMatrices) {
   expect_products(kernels().floats, 3e-5);

@@ -20,7 +20,7 @@ class Contract : public testing::Test {
     return through(fresh, x_);
   }();
 };
-TYPED_TEST_SUITE(Contract, AllKinds, KindName);
+TYPED_TEST_SUITE(Contract, ContractKinds, KindName);
 
 TYPED_TEST(Contract, GivesTheSameBitsForRandomBlocksInPlace) {
   Random random(1);
@@ -68,6 +68,7 @@ TYPED_TEST(Contract, StartsAfreshAfterReset) {
 TYPED_TEST(Contract, LearnsNothingWhileFrozen) {
   through(this->stage_, this->x_.slice(0, 3001));
   this->stage_.freeze();
+  through(this->stage_, this->x_.slice(19900, 100));  // Any delay line then holds the same each time.
   const Signal first = through(this->stage_, this->x_);
   EXPECT_TRUE(through(this->stage_, this->x_).samples == first.samples);
   EXPECT_TRUE(this->stage_.status().frozen);

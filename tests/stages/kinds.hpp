@@ -79,6 +79,44 @@ struct KnownSourceSeparator {
   }
 };
 
+/// Gives as many of the density's columns as it has channels, so that it can stand where the other stages do.
+class NarrowedDensity : public Density {
+ public:
+  explicit NarrowedDensity(Density density)
+      : Density(std::move(density)), scores_(kFirstBlame + config().channels, 20000) {}
+  static NarrowedDensity load(std::span<const std::byte> state) {
+    return NarrowedDensity(Density::load(state));
+  }
+
+  bool process(InputView in, OutputView out) noexcept {
+    if (!Density::process(in, scores_.view().slice(0, out.frames()))) return false;
+    for (std::size_t i = 0; i < out.frames() * out.channels(); ++i)
+      out(i / out.channels(), i % out.channels()) = scores_[i % out.channels()][i / out.channels()];
+    return true;
+  }
+
+ private:
+  Signal scores_;
+};
+
+struct PlainDensity {
+  static constexpr const char* kName = "density";
+  static NarrowedDensity make(std::size_t channels) {
+    return NarrowedDensity(Density({.channels = channels, .window_frames = 4500}));
+  }
+};
+
+struct TappedDensity {
+  static constexpr const char* kName = "tapped_density";
+  static NarrowedDensity make(std::size_t channels) {
+    return NarrowedDensity(Density({.channels = channels,
+                                    .window_frames = 1000,
+                                    .taps = 3,
+                                    .tap_spacing_frames = 5,
+                                    .anomalies = Anomalies::kSkip}));
+  }
+};
+
 struct KindName {
   template <class Kind>
   static std::string GetName(int /*index*/) {  // NOLINT(readability-identifier-naming): GoogleTest's name
@@ -89,6 +127,11 @@ struct KindName {
 using AllKinds = testing::Types<RobustGaussianizer, PaperGaussianizer, SymmetricWhitener, PrincipalWhitener,
                                 SoundSeparator, SlowSeparator, HomomorphicSeparator, PostNonlinearSeparator,
                                 ComplexSeparator, KnownSourceSeparator>;
+
+template <class... Kinds>
+testing::Types<Kinds..., PlainDensity, TappedDensity> with_densities(testing::Types<Kinds...>);
+/// The densities keep the contract too, though their outputs are not signals.
+using ContractKinds = decltype(with_densities(AllKinds{}));
 
 /// Takes a stage down every path: coloured sources, a jump, a change of level, a gap, a spike and missing
 /// samples.

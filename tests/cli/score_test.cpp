@@ -1,0 +1,91 @@
+// score and classify.
+#include "cli/workspace.hpp"
+
+namespace gaussline::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+class Scoring : public Workspace {
+ protected:
+  /// Two states far apart in the first channel, by turns.
+  void write_states(const std::string& name, const std::string& header, const std::string& even,
+                    const std::string& odd, std::size_t frames = 400) const {
+    const Signals s = three_sources(frames);
+    std::string text = header + '\n';
+    for (std::size_t t = 0; t < frames; ++t)
+      text += std::to_string(s[1][t] + (t % 2 == 0 ? 0 : 9)) + ',' + std::to_string(s[0][t]) + ',' +
+              (t % 2 == 0 ? even : odd) + '\n';
+    write_text(name, text);
+  }
+};
+
+TEST_F(Scoring, FindsAndBlamesAFaultAndDrawsIt) {
+  Signals x = three_sources(3000);
+  x[1][2500] = 6;
+  write_signals("in.wav", x, 10);
+  const Outcome outcome =
+      run("gaussline score in.wav -o out.csv --plot out.svg && sed -n '1p;2502p' out.csv | cut -d, -f1,4");
+  EXPECT_EQ(outcome.out, "time (s),blame\n250,ch1\n");
+  EXPECT_THAT(outcome.err, HasSubstr("Most surprising: frame 2500 (250 s)"));
+  EXPECT_THAT(text_of("out.svg"), HasSubstr("Surprise in in.wav"));
+  run("gaussline score - -o - --block 7 < in.wav | cmp - out.csv");
+  run("gaussline score in.wav -o out.wav --blame");
+  const Signals scores = signals_of("out.wav");
+  ASSERT_EQ(scores.size(), 5U);
+  EXPECT_LT(scores[1][2500], 1e-5);
+  EXPECT_GT(scores[3][2500], 20);
+}
+
+TEST_F(Scoring, ASavedModelFindsItsColumnsByName) {
+  write_states("a.csv", "flow,=heat,state", "idle", "busy");
+  run("gaussline score a.csv -o first.csv --train 300 --components 2 --save model");
+  run("awk -F, -v OFS=, '{print $2, $1}' a.csv > b.csv && gaussline score b.csv -o again.csv --load model");
+  EXPECT_EQ(text_of("again.csv"), text_of("first.csv"));
+  EXPECT_THAT(text_of("first.csv"), HasSubstr(",'=heat\n"));
+  write_states("c.csv", "flow,cold,state", "idle", "busy");
+  expect_refusal("gaussline score c.csv -o out.csv --load model", 1, "has =heat, which c.csv lacks");
+  run("gaussline score c.csv -o out.csv --load model --channels 0,1 && cmp <(cut -d, -f1,2 out.csv) <(cut -d, -f1,2 first.csv)");
+}
+
+TEST_F(Scoring, SaysWhenThereAreTooFewFrames) {
+  write_states("few.csv", "a,b,state", "x", "y", 12);
+  expect_refusal("gaussline score few.csv -o out.csv", 1, "too few frames");
+  expect_refusal("gaussline score few.csv -o out.csv --layers 3", 1, "at least 32 frames");
+  expect_refusal("gaussline score few.csv -o out.csv --train 400", 1, "has only 12");
+  expect_refusal("gaussline score few.csv -o out.csv --layers 3 --components 2", 2, "not both");
+}
+
+TEST_F(Scoring, ClassifiesByTextOrNumberLabels) {
+  write_states("words.csv", "a,b,state", "idle", "@busy");
+  const Outcome outcome = run("gaussline classify words.csv words.csv --label state -o out.csv");
+  EXPECT_THAT(outcome.out, HasSubstr("Accuracy 100.00%: 400 of 400"));
+  EXPECT_THAT(text_of("out.csv"), StartsWith("predicted,p_@busy,p_idle\nidle,"));
+  EXPECT_THAT(text_of("out.csv"), HasSubstr("\n'@busy,"));
+
+  write_states("train.csv", "a,b,state", "10", "-2");
+  write_states("test.csv", "a,b,state", "10.0", "7");
+  run("gaussline classify train.csv --label state --density parzen --priors equal --save model");
+  EXPECT_THAT(run("gaussline classify test.csv --load model --label state -o out.csv").out,
+              HasSubstr("Accuracy 50.00%"));
+  EXPECT_THAT(text_of("out.csv"), StartsWith("predicted,p_-2,p_10\n10,"));
+}
+
+TEST_F(Scoring, ClassifyNamesWhatIsWrong) {
+  write_states("good.csv", "a,b,state", "x", "y");
+  write_states("one.csv", "a,b,state", "x", "x");
+  write_states("few.csv", "a,b,state", "x", "y", 7);
+  write_states("other.csv", "a,c,state", "x", "y");
+  const std::string rest = " --label state -o out.csv -q";
+  expect_refusal("gaussline classify one.csv good.csv" + rest, 1, "only one class");
+  expect_refusal("gaussline classify few.csv good.csv" + rest, 1, "'y' has 3");
+  expect_refusal("gaussline classify good.csv other.csv" + rest, 1,
+                 "has b, which other.csv lacks; it has c instead");
+  expect_refusal("gaussline classify good.csv good.csv --priors x=1" + rest, 2, "no weight for 'y'");
+  expect_refusal("gaussline classify good.csv good.csv --label kind -o out.csv", 2, "no column 'kind'");
+  expect_refusal("gaussline classify good.csv one.csv --label state -o good.csv -q", 2, "good.csv");
+}
+
+}  // namespace
+}  // namespace gaussline::test
