@@ -133,16 +133,11 @@ struct Density::Impl {
   }
 
   void write_blame(const Matrix<float>& x, OutputView out) noexcept {
-    const Matrix<float>& blame = scorer.blame(model.layer(), out.frames());
+    Matrix<float>& blame = scorer.blame(model.layer(), x, out.frames());
     for (std::size_t c = 0; c < config.channels; ++c) {
-      std::fill_n(column.begin(), out.frames(), 0.0F);
-      for (std::size_t row = c; row < width; row += config.channels) {
-        if (joint::is_absent(model.layer().maps[row])) continue;
-        const float* const samples = x[row];
-        const float* const nats = blame[row];
-        for (std::size_t t = 0; t < out.frames(); ++t) column[t] += std::isfinite(samples[t]) ? nats[t] : 0;
-      }
-      write(column, kFirstBlame + c, out);
+      for (std::size_t row = c + config.channels; row < width; row += config.channels)
+        kernels().add_rows(blame.from(row, 0), 1, out.frames(), 0, blame[c]);
+      copy_strided(blame[c], 1, out.channel(kFirstBlame + c), out.frame_stride(), out.frames());
     }
   }
 

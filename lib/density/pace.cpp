@@ -18,8 +18,8 @@ constexpr std::uint64_t kFirstRefitFrames = 16;
 constexpr std::size_t kUnrestAnAnomaly = 4;
 constexpr std::uint64_t kShiftsToForget = 3;
 constexpr float kStepsADeviate = 64;
-/// The deviates' mean may be this far from 0, besides chance, before the model counts as stale.
-constexpr double kStaleMean = 0.08;
+/// The deviates' mean and deviation may be this far off, besides chance, before the model counts as stale.
+constexpr double kStaleError = 0.08;
 
 }  // namespace
 
@@ -32,10 +32,15 @@ std::size_t Pace::tick_frames() const noexcept {
 }
 
 void Pace::watch(std::span<const float> deviates, std::size_t anomalies) noexcept {
-  std::int32_t steps = 0;
-  for (const float deviate : deviates)
-    steps += static_cast<std::int32_t>(kStepsADeviate * std::min(4.0F, std::max(-4.0F, deviate)));
-  state_.deviate_steps += steps;
+  std::int32_t sum = 0;
+  std::int32_t squares = 0;
+  for (const float deviate : deviates) {
+    const auto steps = static_cast<std::int16_t>(kStepsADeviate * std::min(4.0F, std::max(-4.0F, deviate)));
+    sum += steps;
+    squares += steps * steps;
+  }
+  state_.steps += sum;
+  state_.squared_steps += squares;
   std::size_t& unrest = state_.unrest;
   if (anomalies == 0) {
     unrest -= std::min(unrest, deviates.size());
@@ -60,8 +65,8 @@ Pace::Orders Pace::tick(bool refitting, bool complete) noexcept {
     return {.shifted = true};
   }
   if (refitting || !refit_due(complete)) return {};
-  state_.refitted_at = state_.checked_at = state_.fresh;
-  state_.deviate_steps = 0;
+  state_.refitted_at = state_.fresh;
+  start_check();
   const bool lasted =
       state_.holds_old_level && state_.fresh >= std::max(kEarlyFrames, kShiftsToForget * shift_frames_);
   state_.holds_old_level &= !lasted;
@@ -79,17 +84,25 @@ bool Pace::refit_due(bool complete) noexcept {
   }
   const auto unchecked = static_cast<double>(state_.fresh - state_.checked_at);
   if (unchecked < static_cast<double>(hop_frames)) return false;
-  const double mean = state_.deviate_steps / kStepsADeviate / unchecked;
+  const double mean = state_.steps / kStepsADeviate / unchecked;
+  const double variance = state_.squared_steps / (kStepsADeviate * kStepsADeviate) / unchecked - mean * mean;
+  const double slack = kStaleError + 2.5 / std::sqrt(unchecked);
+  if (std::abs(mean) > slack || std::abs(variance - 1) > 2 * slack) state_.stale_at = state_.fresh;
+  start_check();
+  // A change takes a whole window to pass through.
+  return !complete || state_.fresh - state_.stale_at <= window_frames_ ||
+         age >= kMostWindowsKept * window_frames_;
+}
+
+void Pace::start_check() noexcept {
   state_.checked_at = state_.fresh;
-  state_.deviate_steps = 0;
-  return !complete || age >= kMostWindowsKept * window_frames_ ||
-         std::abs(mean) > kStaleMean + 2 / std::sqrt(unchecked);
+  state_.steps = state_.squared_steps = 0;
 }
 
 void Pace::serialize(Archive& archive) {
   State& s = state_;
   archive(s.fresh, s.refitted_at, s.checked_at, s.gaps_drawn, s.unrest, s.shifting, s.holds_old_level,
-          s.deviate_steps);
+          s.stale_at, s.steps, s.squared_steps);
   archive.within(s.since_tick, 0, tick_frames() - 1);
   archive.within(s.next_kept, 0, window_frames_);
 }

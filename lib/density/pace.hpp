@@ -3,7 +3,7 @@
 //
 // At the start, and after a lasting shift, it catches up: every frame is kept, and each refit follows a
 // quarter more frames than the last. Otherwise it looks at the p-values of each eighth of the window, and
-// refits if they are off, or if four windows have gone by.
+// refits if any in the last window were off, or if four windows have gone by.
 #pragma once
 
 #include <cstddef>
@@ -64,12 +64,14 @@ class Pace {
   void watch(std::span<const float> deviates, std::size_t anomalies) noexcept;
   std::size_t next_gap() noexcept;
   bool refit_due(bool complete) noexcept;
+  void start_check() noexcept;
 
   struct State {
-    /// Frames from the start, or the last shift, to the last tick. The next two are on this scale.
+    /// Frames from the start, or the last shift, to the last tick. The next three are on this scale.
     std::uint64_t fresh = 0;
     std::uint64_t refitted_at = 0;
     std::uint64_t checked_at = 0;
+    std::uint64_t stale_at = 0;
     std::size_t since_tick = 0;
     std::size_t next_kept = 0;
     std::uint64_t gaps_drawn = 0;
@@ -78,7 +80,8 @@ class Pace {
     bool shifting = false;
     bool holds_old_level = false;
     /// Of the deviates since the check, in whole steps so that the order of adding does not matter.
-    double deviate_steps = 0;
+    double steps = 0;
+    double squared_steps = 0;
   };
 
   std::size_t window_frames_;

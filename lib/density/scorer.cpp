@@ -62,7 +62,7 @@ void Scorer::excess(const Layer& layer, const float* log_density, std::size_t co
   }
 }
 
-const Matrix<float>& Scorer::blame(const Layer& layer, std::size_t count) noexcept {
+Matrix<float>& Scorer::blame(const Layer& layer, Rows<const float> x, std::size_t count) noexcept {
   products<float>().multiply(z_, layer.precision, y_, layer.channels(), layer.channels(), count);
   for (std::size_t c = 0; c < layer.channels(); ++c) {
     float* const pull = z_[c];
@@ -71,6 +71,9 @@ const Matrix<float>& Scorer::blame(const Layer& layer, std::size_t count) noexce
     const float usual = layer.usual_log_slopes[c] - 0.5F;
     for (std::size_t t = 0; t < count; ++t)
       pull[t] = std::min(pull[t] * half_variance * pull[t], 1e34F) + (usual - log_slopes[t]);
+    for (std::size_t t = 0; any_gaps_ && t < count; ++t) {
+      if (!std::isfinite(x[c][t]) || is_absent(layer.maps[c])) pull[t] = 0;
+    }
   }
   return z_;
 }

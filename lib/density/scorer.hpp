@@ -26,8 +26,8 @@ class Scorer {
   /// How far each frame's log-density is under the layer's mean, scaled as if it had every channel. NaN if it
   /// has none.
   void excess(const Layer& layer, const float* log_density, std::size_t count, float* excess) const noexcept;
-  /// A row a channel: how far -log f(x_c | the rest) is over its mean.
-  const Matrix<float>& blame(const Layer& layer, std::size_t count) noexcept;
+  /// A row a channel: how far -log f(x_c | the rest) is over its mean, or 0 for a gap.
+  Matrix<float>& blame(const Layer& layer, Rows<const float> x, std::size_t count) noexcept;
   /// Whether a frame may have had a gap, and whether this one did.
   [[nodiscard]] bool any_gaps() const noexcept { return any_gaps_; }
   [[nodiscard]] bool has_gap(std::size_t t) const noexcept {

@@ -46,7 +46,8 @@ TEST_F(Scoring, ASavedModelFindsItsColumnsByName) {
   EXPECT_THAT(text_of("first.csv"), HasSubstr(",'=heat\n"));
   write_states("c.csv", "flow,cold,state", "idle", "busy");
   expect_refusal("gaussline score c.csv -o out.csv --load model", 1, "has =heat, which c.csv lacks");
-  run("gaussline score c.csv -o out.csv --load model --channels 0,1 && cmp <(cut -d, -f1,2 out.csv) <(cut -d, -f1,2 first.csv)");
+  run("gaussline score c.csv -o out.csv --load model --channels 0,1 && cmp <(cut -d, -f1,2 out.csv) <(cut "
+      "-d, -f1,2 first.csv)");
 }
 
 TEST_F(Scoring, SaysWhenThereAreTooFewFrames) {
