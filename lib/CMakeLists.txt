@@ -4,6 +4,12 @@ find_package(hwy 1.0.3 CONFIG REQUIRED)
 add_library(gaussline STATIC
   base/archive.cpp
   base/symmetric_eigen.cpp
+  c/boundary.cpp
+  c/density.cpp
+  c/gaussianizer.cpp
+  c/price.cpp
+  c/separation.cpp
+  c/stage.cpp
   density/adaptive_model.cpp
   density/batch.cpp
   density/calibration.cpp
@@ -29,6 +35,7 @@ add_library(gaussline STATIC
   marginal/gaussianizer.cpp
   marginal/grid_planner.cpp
   marginal/kernel_size.cpp
+  marginal/level_guard.cpp
   marginal/marginal.cpp
   marginal/parzen.cpp
   marginal/parzen_window.cpp
@@ -80,7 +87,7 @@ add_library(gaussline STATIC
   separation/whitener.cpp
 )
 gaussline_target(gaussline)
-gaussline_included_headers(headers gaussline.hpp views.hpp)
+gaussline_included_headers(headers gaussline.h gaussline.hpp level_guard.hpp views.hpp)
 target_sources(gaussline PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/include FILES ${headers})
 target_link_libraries(gaussline PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> hwy::hwy)
 # Eigen gets a namespace of its own here. Otherwise the linker could swap its templates for a host's copies,
@@ -88,6 +95,7 @@ target_link_libraries(gaussline PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> hwy::hw
 target_compile_definitions(gaussline PRIVATE EIGEN_MPL2_ONLY Eigen=GausslineEigen)
 target_compile_options(gaussline PRIVATE -fno-semantic-interposition)
 set_target_properties(gaussline PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
+set_source_files_properties(c/boundary.cpp PROPERTIES COMPILE_DEFINITIONS GAUSSLINE_VERSION="${PROJECT_VERSION}")
 # It includes itself once for each instruction set.
 set_source_files_properties(kernels/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

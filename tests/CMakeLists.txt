@@ -30,6 +30,8 @@ target_compile_definitions(gaussline_core_tests PRIVATE GAUSSLINE_STORED_STATES=
 add_subdirectory(bench)
 add_subdirectory(stream)
 add_subdirectory(price)
+add_subdirectory(c)
+add_subdirectory(lv2)
 add_subdirectory(io)
 add_subdirectory(cli)
 add_subdirectory(fuzz)
