@@ -15,3 +15,7 @@ gaussline_target(gaussline_bench_price)
 target_link_libraries(gaussline_bench_price PRIVATE gaussline::stream gaussline_test_signals benchmark::benchmark_main)
 # The simulation gets every instruction that this processor has.
 target_compile_options(gaussline_bench_price PRIVATE -march=native -fopenmp-simd)
+
+add_executable(gaussline_bench_c c_bench.cpp)
+gaussline_target(gaussline_bench_c)
+target_link_libraries(gaussline_bench_c PRIVATE gaussline_test_signals)
