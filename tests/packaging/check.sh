@@ -11,6 +11,9 @@ cd "$work"
 
 readonly other_flags='-march=native -ffast-math'
 step() { printf -- '-- %s\n' "$*" >&2; }
+# Unlike `grep -q`, these read to the end, so that the program before them is not cut off.
+has() { grep "$@" >/dev/null; }
+lacks() { ! grep "$@"; }
 
 unpack() {
   step "The package's contents and dependencies"
@@ -19,9 +22,9 @@ unpack() {
   export PATH=$work/root/usr/bin:$PATH LV2_PATH=$work/root/usr/lib/lv2:/usr/lib/lv2
   export PKG_CONFIG_PATH=$libraries/pkgconfig
   local needed
-  for needed in libhwy1 libliquid libsndfile1 librtaudio; do dpkg-deb --field "$package" Depends | grep -q $needed; done
-  [[ $(objdump -p "$libraries/libgaussline.so" root/usr/lib/lv2/*/*.so | grep -E 'NEEDED|R(UN)?PATH' |
-    grep -cvE 'lib(hwy|stdc\+\+|m|gcc_s|c)\.so|ld-linux') == 0 ]]
+  for needed in libhwy1 libliquid libsndfile1 librtaudio; do dpkg-deb --field "$package" Depends | has $needed; done
+  objdump -p "$libraries/libgaussline.so" root/usr/lib/lv2/*/*.so | grep -E 'NEEDED|R(UN)?PATH' |
+    lacks -vE 'lib(hwy|stdc\+\+|m|gcc_s|c)\.so|ld-linux'
   mkdir host
   cp "$checkout"/tests/packaging/{CMakeLists.txt,host.cpp} "$checkout"/apps/examples/{*.cpp,*.c} host
 }
@@ -35,7 +38,7 @@ check_exports() {
   diff /dev/null <(comm -23 <(sed -E 's/^(typeinfo|vtable).* for //; s/[([].*//' exports | grep -oE '\w+' | sort -u) \
     <(grep -ohE '\w+' $headers/* | grep -vxE 'Impl|Law|Statistics|std' | sort -u))
   [[ $(nm -D --defined-only --format=just-symbols root/usr/lib/lv2/*/*.so) == lv2_descriptor ]]
-  [[ $(nm -C "$libraries/libgaussline.a" | grep -cE '\bEigen::') == 0 ]]
+  nm -C "$libraries/libgaussline.a" | lacks -E '\bEigen::'
 }
 
 # The first N of the 8 channels hold N sources. One sample in the gapped file is missing.
@@ -56,7 +59,7 @@ run_the_command() {
 }
 
 run_sensor_loop() {
-  head -n 5000 mix.csv | cut -d , -f 1-3 | tr , ' ' | "$1" 2>&1 >sources.txt | grep -qx '3 sources, separated'
+  head -n 5000 mix.csv | cut -d , -f 1-3 | tr , ' ' | "$1" 2>&1 >sources.txt | has -x '3 sources, separated'
   [[ $(wc -l <sources.txt) == 5000 ]]
 }
 
@@ -71,9 +74,11 @@ build_host() {
 check_installed_libraries() {
   step "find_package, from C and from C++ with $other_flags"
   build_host c-only C
-  ldd c-only/sensor_loop | grep -c libgaussline >/dev/null
+  ldd c-only/sensor_loop | has libgaussline
+  build_host c-only C -DLINKAGE=static
+  ldd c-only/sensor_loop | lacks libgaussline
   build_host static 'C;CXX' -DLINKAGE=static -DCMAKE_CXX_FLAGS="$other_flags"
-  [[ $(ldd static/embed) != *libgaussline* ]]
+  ldd static/embed | lacks libgaussline
   static/embed <gapped.f32 | cmp - wanted-gapped.f32
   static/host <in1.f32 >wanted1.f32
 
@@ -92,12 +97,12 @@ check_installed_libraries() {
 
 check_plugins() {
   step "The plug-ins in lv2_validate, lv2apply and ffmpeg"
-  lv2_validate root/usr/lib/lv2/gaussline.lv2/*.ttl 2>&1 | tee log | grep -q 'Found 0 errors' || { cat log && false; }
+  lv2_validate root/usr/lib/lv2/gaussline.lv2/*.ttl 2>&1 | tee log | has 'Found 0 errors' || { cat log && false; }
   local count name
   for count in 1 2 4 8; do
     name=separator$count
     ((count > 1)) || name=gaussianizer
-    lv2info urn:gaussline:$name | grep -c hardRTCapable >/dev/null
+    lv2info urn:gaussline:$name | has hardRTCapable
     lv2apply -i in$count.wav -o applied.wav urn:gaussline:$name
     gaussline convert applied.wav -o - --output-format f32 2>/dev/null | cmp - wanted$count.f32
     ffmpeg -nostdin -v error -i in$count.wav -af "lv2=p='urn\\:gaussline\\:$name'" -f f32le - | cmp - wanted$count.f32
