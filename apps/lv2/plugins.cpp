@@ -81,7 +81,8 @@ class Plugin {
  public:
   explicit Plugin(double rate_hz) : effect_(rate_hz), guard_(kChannels, rate_hz) {}
 
-  void connect(std::size_t port, float* data) {
+  void connect(std::size_t port, void* buffer) {
+    auto* const data = static_cast<float*>(buffer);
     if (port < shared_ports_.size()) {
       shared_ports_[port] = data;
     } else if (port - shared_ports_.size() < controls_.size()) {
@@ -143,23 +144,22 @@ class Plugin {
 template <class Effect>
 constexpr LV2_Descriptor describe(const char* uri) {
   using Self = Plugin<Effect>;
-  return {
-      .URI = uri,
-      .instantiate = [](const LV2_Descriptor*, double rate_hz, const char*,
-                        const LV2_Feature* const*) -> LV2_Handle {
-        try {
-          return new Self(rate_hz);
-        } catch (const std::exception&) {
-          return nullptr;
-        }
-      },
-      .connect_port = [](LV2_Handle self, std::uint32_t port,
-                         void* data) { static_cast<Self*>(self)->connect(port, static_cast<float*>(data)); },
-      .activate = [](LV2_Handle self) { static_cast<Self*>(self)->activate(); },
-      .run = [](LV2_Handle self, std::uint32_t frames) { static_cast<Self*>(self)->run(frames); },
-      .deactivate = nullptr,
-      .cleanup = [](LV2_Handle self) { delete static_cast<Self*>(self); },
-      .extension_data = nullptr};
+  return {.URI = uri,
+          .instantiate = [](const LV2_Descriptor*, double rate_hz, const char*,
+                            const LV2_Feature* const*) -> LV2_Handle {
+            try {
+              return new Self(rate_hz);
+            } catch (const std::exception&) {
+              return nullptr;
+            }
+          },
+          .connect_port = [](LV2_Handle self, std::uint32_t port,
+                             void* data) { static_cast<Self*>(self)->connect(port, data); },
+          .activate = [](LV2_Handle self) { static_cast<Self*>(self)->activate(); },
+          .run = [](LV2_Handle self, std::uint32_t frames) { static_cast<Self*>(self)->run(frames); },
+          .deactivate = nullptr,
+          .cleanup = [](LV2_Handle self) { delete static_cast<Self*>(self); },
+          .extension_data = nullptr};
 }
 
 constexpr std::array kDescriptors{describe<GaussianizerEffect>("urn:gaussline:gaussianizer"),

@@ -25,7 +25,7 @@ std::size_t outputs_of(const gaussline_stage& handle) {
 }
 
 gaussline_result check_shape(const gaussline_stage* stage, std::size_t inputs, std::size_t outputs,
-                             std::size_t frames) noexcept {
+                             std::size_t frames) {
   if (stage == nullptr) return fail(GAUSSLINE_NULL_POINTER, "the stage is null");
   const bool blames = std::holds_alternative<Density>(stage->any) && outputs == Density::kFirstBlame + inputs;
   if (inputs != inputs_of(*stage) || (outputs != outputs_of(*stage) && !blames)) {
@@ -44,7 +44,7 @@ bool has_null(const auto* planes, std::size_t count) noexcept {
   return planes == nullptr || std::find(planes, planes + count, nullptr) != planes + count;
 }
 
-gaussline_result process_views(gaussline_stage& handle, InputView in, OutputView out) noexcept {
+gaussline_result process_views(gaussline_stage& handle, InputView in, OutputView out) {
   const bool done = std::visit([&](auto& stage) { return stage.process(in, out); }, handle.any);
   return done ? GAUSSLINE_OK : fail(GAUSSLINE_WRONG_SHAPE, "the stage cannot take a block of this shape");
 }
@@ -65,7 +65,7 @@ AnyStage load_kind(int kind, std::span<const std::byte> state) {
 }  // namespace
 
 gaussline_result check_block(const gaussline_stage* stage, const float* in, std::size_t input_channels,
-                             const float* out, std::size_t output_channels, std::size_t frames) noexcept {
+                             const float* out, std::size_t output_channels, std::size_t frames) {
   const gaussline_result shape = check_shape(stage, input_channels, output_channels, frames);
   if (shape != GAUSSLINE_OK || frames == 0) return shape;
   if (in == nullptr || out == nullptr) return fail(GAUSSLINE_NULL_POINTER, "a buffer is null");

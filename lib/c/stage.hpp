@@ -24,6 +24,6 @@ auto& as(auto* handle) {
 
 /// Checks a call's interleaved buffers, without allocating.
 gaussline_result check_block(const gaussline_stage* stage, const float* in, std::size_t input_channels,
-                             const float* out, std::size_t output_channels, std::size_t frames) noexcept;
+                             const float* out, std::size_t output_channels, std::size_t frames);
 
 }  // namespace gaussline::c
