@@ -64,7 +64,7 @@ void cell_moments(const float* x, std::size_t count, float origin, float scale, 
 // Lags a whole vector apart share their loads.
 template <std::size_t kTimes, std::size_t kLags>
 HWY_INLINE void add_lag_tile(const float* now, const float* oldest, std::array<Floats, kLags>& running) {
-  std::array<Floats, kTimes> recent;
+  std::array<Floats, kTimes> recent{};
   HWY_UNROLL(4)
   for (std::size_t i = 0; i < kTimes; ++i) recent[i] = load(now + i * kLanes);
   HWY_UNROLL(16)
@@ -88,7 +88,7 @@ void correlate(const float* now, const float* past, std::size_t count,
     for (std::size_t tile = 0; tile < kLagsAtOnce / kLags; ++tile) {
       const std::size_t lag = tile / kLanes * kLags * kLanes + tile % kLanes;
       const float* const oldest = past - lag - (kLags - 1) * kLanes;
-      std::array<Floats, kLags> running;
+      std::array<Floats, kLags> running{};
       for (Floats& sum : running) sum = all(0);
       for (std::size_t t = first; t < end; t += kTimes * kLanes) {
         add_lag_tile<kTimes>(now + t, oldest + t, running);
@@ -245,7 +245,7 @@ void weigh_planes(const float* planes, std::size_t count, const double* weights,
   constexpr hn::Rebind<float, TagOf<double>> kNarrow;
   constexpr std::size_t kWidth = hn::MaxLanes(kDoubles);
   for (std::size_t plane = 0; plane < count; ++plane, planes += kTablePlane) {
-    std::array<hn::Vec<TagOf<double>>, 4> running;
+    std::array<hn::Vec<TagOf<double>>, 4> running{};
     for (auto& sum : running) sum = hn::Zero(kDoubles);
     for (std::size_t i = 0; i < kTablePlane; i += running.size() * kWidth) {
       HWY_UNROLL(4)

@@ -120,8 +120,8 @@ void smooth(const BinValues& counts, float size, std::size_t radius, float floor
 
   constexpr std::size_t kTile = 4;
   for (std::size_t b = 0; b < kBins; b += kTile * kLanes) {
-    std::array<Floats, kTile> others;
-    std::array<Floats, kTile> weighted;
+    std::array<Floats, kTile> others{};
+    std::array<Floats, kTile> weighted{};
     for (std::size_t v = 0; v < kTile; ++v) others[v] = weighted[v] = all(0);
     for (std::size_t d = 1; d <= radius; ++d) {
       for (std::size_t v = 0; v < kTile; ++v) {

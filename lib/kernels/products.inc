@@ -16,7 +16,7 @@ template <std::size_t kRows, std::size_t kVectors, class T>
 HWY_INLINE void multiply_tile(Rows<T> c, Rows<const T> a, Rows<const T> b, std::size_t depth) {
   constexpr TagOf<T> kTag;
   constexpr std::size_t kWidth = hn::MaxLanes(kTag);
-  std::array<hn::Vec<TagOf<T>>, kRows * kVectors> sums;
+  std::array<hn::Vec<TagOf<T>>, kRows * kVectors> sums{};
   for (auto& sum : sums) sum = hn::Zero(kTag);
   for (std::size_t k = 0; k < depth; ++k) {
     HWY_UNROLL(4)
@@ -49,7 +49,7 @@ void multiply(Rows<T> c, Rows<const T> a, Rows<const T> b, std::size_t rows, std
 template <std::size_t kRows, std::size_t kColumns, class T>
 HWY_INLINE void dots_tile(Rows<T> c, Rows<const T> a, Rows<const T> b, std::size_t depth) {
   constexpr TagOf<T> kTag;
-  std::array<hn::Vec<TagOf<T>>, kRows * kColumns> sums;
+  std::array<hn::Vec<TagOf<T>>, kRows * kColumns> sums{};
   for (auto& sum : sums) sum = hn::Zero(kTag);
   for (std::size_t k = 0; k < depth; k += hn::MaxLanes(kTag)) {
     HWY_UNROLL(4)

@@ -36,7 +36,7 @@ Deviations deviations(const float* x, float origin, std::size_t count) {
 void lag_products(const float* x, std::size_t count, Taps& sums) {
   constexpr std::size_t kTile = 8;
   for (std::size_t first = 0; first < sums.size(); first += kTile) {
-    std::array<Floats, kTile> running;
+    std::array<Floats, kTile> running{};
     for (Floats& sum : running) sum = all(0);
     for (std::size_t t = 0; t < count; t += kLanes) {
       const Floats now = load(x + t);
@@ -52,7 +52,7 @@ void lag_products(const float* x, std::size_t count, Taps& sums) {
 void filter(const Taps& taps, std::ptrdiff_t direction, const float* x, float* y, std::size_t count) {
   constexpr std::size_t kTile = 8;
   for (std::size_t t = 0; t < count; t += kTile * kLanes) {
-    std::array<Floats, kTile> sums;
+    std::array<Floats, kTile> sums{};
     for (Floats& sum : sums) sum = all(0);
     const float* from = x + t;
     for (const float tap : taps) {
