@@ -21,11 +21,15 @@ def test_ordinary_doubles_give_the_bits_of_floats(name):
 
 @learners
 def test_an_offset_makes_no_difference(name):
-    x = mixture(dtype=np.float64)[1]
+    # Flat sources, since on peaked ones the homomorphic model has no one answer to compare.
+    x = np.random.default_rng(0).uniform(-1, 1, (20000, 3)) @ [[1, 0.4, 0.2], [0.3, 1, -0.4], [-0.2, 0.3, 1]]
     stage = STAGES[name]()
     stage.process(x[:1000] + OFFSETS)
     shifted = pickle.loads(pickle.dumps(stage)).process(x[1000:] + OFFSETS)
-    assert (shifted - STAGES[name]().process(x)[1000:])[-2000:].std() < 0.02
+    shifted, plain = shifted[-2000:], STAGES[name]().process(x)[-2000:]
+    if isinstance(stage, gaussline.Separator):  # Rounding can decide the sources' order and signs.
+        plain = plain @ np.linalg.lstsq(plain, shifted)[0].round()
+    assert (shifted - plain).std() < 0.02
 
 
 @pytest.mark.parametrize("opening", [0, 1e15, np.nan])
