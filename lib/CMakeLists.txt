@@ -40,6 +40,7 @@ add_library(gaussline STATIC
   marginal/parzen.cpp
   marginal/parzen_window.cpp
   marginal/score_estimator.cpp
+  marginal/source_distribution.cpp
   price/analyser.cpp
   price/delay_line.cpp
   price/device.cpp
@@ -60,30 +61,39 @@ add_library(gaussline STATIC
   price/table_fit.cpp
   price/tap_model.cpp
   price/tap_reservoir.cpp
-  marginal/source_distribution.cpp
-  separation/challenger.cpp
-  separation/change_monitor.cpp
   separation/curves/curve.cpp
   separation/curves/joint_step.cpp
   separation/curves/placed_hop.cpp
   separation/curves/straightener.cpp
   separation/input_screen.cpp
   separation/learning_window.cpp
-  separation/linear_map.cpp
-  separation/memory.cpp
   separation/moments.cpp
-  separation/output_monitor.cpp
   separation/paper_topology.cpp
+  separation/path/linear_map.cpp
   separation/plan.cpp
-  separation/predictor.cpp
   separation/principal_axes.cpp
-  separation/rotation_search.cpp
+  separation/recording/hindsight.cpp
+  separation/recording/recording_separator.cpp
+  separation/recording/stretch_fit.cpp
+  separation/recording/stretch_log.cpp
+  separation/removal/mender.cpp
+  separation/removal/precision.cpp
+  separation/removal/remover.cpp
+  separation/search/challenger.cpp
+  separation/search/rotation_search.cpp
+  separation/search/trial.cpp
   separation/separator.cpp
-  separation/tracker.cpp
-  separation/trial.cpp
+  separation/status/activity_monitor.cpp
+  separation/status/describe.cpp
+  separation/status/output_monitor.cpp
+  separation/tracking/change_monitor.cpp
+  separation/tracking/memory.cpp
+  separation/tracking/predictor.cpp
+  separation/tracking/output_scorer.cpp
+  separation/tracking/tracker.cpp
+  separation/tracking/velocity.cpp
   separation/unmixer.cpp
   separation/unmixing.cpp
-  separation/velocity.cpp
   separation/whitener.cpp
 )
 gaussline_target(gaussline)

@@ -15,9 +15,11 @@ gaussline_test(gaussline_core_tests
     marginal/marginal_test.cpp
     separation/cleaning_test.cpp
     separation/complex_test.cpp
+    separation/hard_sources_test.cpp
     separation/known_sources_test.cpp
     separation/paper_topology_test.cpp
     separation/post_nonlinear_test.cpp
+    separation/recording_test.cpp
     separation/separator_test.cpp
     separation/tracking_test.cpp
     separation/whitener_test.cpp

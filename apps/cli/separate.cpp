@@ -4,8 +4,9 @@
 
 #include "commands.hpp"
 #include "console.hpp"
-#include "gaussline/separator.hpp"
+#include "gaussline/recording_separator.hpp"
 #include "known_sources.hpp"
+#include "live.hpp"
 #include "matrix_file.hpp"
 #include "separation_summary.hpp"
 #include "stage_job.hpp"
@@ -30,6 +31,24 @@ void write_curves(io::OutputFile& file, const Separator& separator) {
   }
 }
 
+/// The stage for a job that learns from the whole file first.
+struct WholeFile {
+  bool process(InputView in, OutputView out) {
+    return learning ? recording.learn(in) : recording.apply(in, out);
+  }
+  void freeze(bool frozen = true) {
+    learning = !frozen;
+    if (frozen) recording.finish(passes);
+  }
+  const SeparatorStatus& status() { return separator.status(); }
+  [[nodiscard]] std::vector<std::byte> save() const { return separator.save(); }
+
+  Separator& separator;
+  std::size_t passes;
+  RecordingSeparator recording{separator};
+  bool learning = true;
+};
+
 class Separate : public Command {
  public:
   [[nodiscard]] Help help() const override {
@@ -42,7 +61,7 @@ class Separate : public Command {
 
   void declare(Options& options) override {
     options.choice(
-        "--model", model_, {"linear", "homomorphic", "post-nonlinear"},
+        "--model", model_, model_names,
         "linear (default); for sensors that bend the mixture, post-nonlinear or the rougher homomorphic");
     options.flag("--complex", complex_, "Neighbouring channels are I and Q, as they are in IQ formats");
     options.list(
@@ -99,14 +118,23 @@ class Separate : public Command {
 
     // On a file, cleaning need not wait for a lock.
     const bool learns_first = removing && !job.input().is_stream() && !separator.status().frozen;
-    job.run(separator, removing ? Results{channels} : sources, learns_first ? 1 : 0);
+    const Results results = removing ? Results{channels} : sources;
+    std::optional<std::vector<std::uint64_t>> jumps;
+    if (const std::size_t passes = options_.passes.value_or(learns_first ? 1 : 0); passes > 0) {
+      WholeFile stage{separator, passes};
+      if (removing) stage.recording.remove(removed);
+      job.run(stage, results, passes);
+      if (!stage.recording.steady()) jumps = stage.recording.jumps();
+    } else {
+      job.run(separator, results);
+    }
 
     write_matrix(unmixing_file, separator.unmixing(), channels.size());
     write_matrix(mixing_file, separator.mixing(), sources.channels.size());
     write_matrix(mean_file, separator.mean(), channels.size());
     if (curves_file != nullptr) write_curves(*curves_file, separator);
     job.finish();
-    summarise_separation(separator, channels, removed);
+    summarise_separation(separator, channels, removed, jumps);
   }
 
  private:

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "channel_list.hpp"
@@ -8,8 +10,10 @@
 
 namespace gaussline::cli {
 
-/// Says how far the separation can be trusted, and what each output looks like.
+/// Says how far the separation can be trusted, and what each output looks like. `jumps` is given if a file
+/// was taken stretch by stretch.
 void summarise_separation(Separator& separator, const std::vector<io::Channel>& channels,
-                          const ChannelList& removed);
+                          const ChannelList& removed,
+                          const std::optional<std::vector<std::uint64_t>>& jumps = std::nullopt);
 
 }  // namespace gaussline::cli

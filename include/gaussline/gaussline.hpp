@@ -7,5 +7,6 @@
 #include "gaussline/gaussianizer.hpp"
 #include "gaussline/paper_topology.hpp"
 #include "gaussline/price.hpp"
+#include "gaussline/recording_separator.hpp"
 #include "gaussline/separator.hpp"
 #include "gaussline/whitener.hpp"

@@ -74,6 +74,8 @@ struct OutputStatus {
   /// The largest share of its power that a filtered copy of one other output explains. For sound, also
   /// how far its loudness follows another's.
   double dependence = 0;
+  /// In the output's own units.
+  double variance = 0;
 };
 
 struct SeparatorStatus {
@@ -90,9 +92,11 @@ struct SeparatorStatus {
   /// Times that the mixture changed so much that a search replaced a locked matrix.
   std::uint64_t relocks = 0;
   std::vector<OutputStatus> outputs;
+  /// About how many of the newest frames the matrix rests on: 0 while it follows a drift.
+  std::uint64_t steady_frames = 0;
 };
 
-/// A stage: see stage.hpp. A missing sample is read as its channel's mean.
+/// A stage: see stage.hpp. A missing sample is read as its channel's mean, except while removing.
 class Separator {
  public:
   explicit Separator(const SeparatorConfig& config);
@@ -111,8 +115,9 @@ class Separator {
   [[nodiscard]] const SeparatorConfig& config() const noexcept;
 
   /// Makes `process` give the input channels less these outputs, offsets kept. I and Q go together. An empty
-  /// list gives the input back. Nothing is removed until the first lock or a freeze. It allocates only to
-  /// throw std::invalid_argument, for an index out of range or a model other than kLinear.
+  /// list gives the input back. Nothing is removed until the first lock or a freeze. A spike, a gap or a
+  /// stuck sensor stays in its own channel, where a gap is filled from the others. It allocates only to throw
+  /// std::invalid_argument, for an index out of range or a model other than kLinear.
   void remove(std::span<const std::size_t> outputs);
   /// Makes `process` give the sources again.
   void stop_removing() noexcept;

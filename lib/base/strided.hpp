@@ -1,10 +1,21 @@
-// Moves one channel between a user's layout and a plain row.
+// Moves samples between a user's layout and plain rows.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 
+#include "base/matrix.hpp"
+#include "gaussline/frames.hpp"
+
 namespace gaussline {
+
+/// The most frames that are worth taking one at a time.
+inline constexpr std::size_t kFewFrames = 3;
+
+/// Vectors lie along each channel, unless a block is so short that they are fuller across each frame.
+constexpr bool goes_by_frames(std::size_t frames, std::size_t channels) noexcept {
+  return frames <= kFewFrames && frames < channels;
+}
 
 inline void copy_strided(const float* from, std::size_t from_stride, float* to, std::size_t to_stride,
                          std::size_t count) noexcept {
@@ -14,6 +25,22 @@ inline void copy_strided(const float* from, std::size_t from_stride, float* to, 
   }
 #pragma GCC unroll 4
   for (std::size_t t = 0; t < count; ++t) to[t * to_stride] = from[t * from_stride];
+}
+
+/// Rows of channels, as frames.
+template <class Sample>
+FrameView<Sample> view_of(Rows<Sample> rows, std::size_t frames, std::size_t channels) noexcept {
+  return {rows.data, frames, channels, 1, rows.stride};
+}
+
+/// The views have one shape and do not overlap.
+inline void copy_block(const auto& from, const OutputView& to) noexcept {
+  if (from.frames() == 1) {
+    for (std::size_t c = 0; c < from.channels(); ++c) *to.channel(c) = *from.channel(c);
+    return;
+  }
+  for (std::size_t c = 0; c < from.channels(); ++c)
+    copy_strided(from.channel(c), from.frame_stride(), to.channel(c), to.frame_stride(), from.frames());
 }
 
 }  // namespace gaussline

@@ -37,6 +37,7 @@ namespace gaussline::HWY_NAMESPACE {
 const Kernels* kernel_table() {
   static constexpr Kernels kTable{
       .map = map,
+      .map_frame = map_frame,
       .bin = bin,
       .extent = extent,
       .smooth = smooth,

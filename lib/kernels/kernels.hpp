@@ -66,10 +66,19 @@ struct Products {
                    std::size_t columns, bool lower);
 };
 
+/// A channel's map, and where its samples are counted.
+struct MappedChannel {
+  const Marginal* marginal;
+  Tally* tally;
+};
+
 struct Kernels {
   /// y = spline(position(x)), writing exactly `count` samples `y_stride` apart, and tallies x's bins.
   void (*map)(const Grid& grid, const Spline& spline, const float* x, std::size_t count, float* y,
               std::size_t y_stride, Tally& tally);
+  /// The same, to the bit and in place, for one sample of each of `count` channels whose grids are all warped
+  /// or all plain. Returns how many were missing.
+  std::size_t (*map_frame)(const MappedChannel* channels, float* frame, std::size_t count);
   void (*bin)(const Grid& grid, const float* x, std::size_t count, Tally& tally);
   Extent (*extent)(const float* x, std::size_t count);
   /// The Parzen estimate: density = floor + counts convolved with a Gaussian `size` bins wide. `sensitivity`

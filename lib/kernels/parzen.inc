@@ -8,25 +8,35 @@ struct Located {
   alignas(64) std::array<float, kChunk> fractions;
 };
 
+/// A Grid for each sample.
+struct Grids {
+  alignas(64) std::array<float, kChunk> centre;
+  alignas(64) std::array<float, kChunk> inverse_scale;
+  alignas(64) std::array<float, kChunk> gain;
+  alignas(64) std::array<float, kChunk> offset;
+  bool warped;
+};
+
+HWY_INLINE Floats field_at(float shared, std::size_t /*t*/) { return all(shared); }
+HWY_INLINE Floats field_at(const std::array<float, kChunk>& each, std::size_t t) { return load(&each[t]); }
+
 // Three short loops rather than one: a long chain of dependent operations would fill the scheduler.
-HWY_INLINE void locate(const Grid& grid, const float* x, std::size_t count, Located& located) {
+template <class GridOrGrids>
+HWY_INLINE void locate(const GridOrGrids& grid, const float* x, std::size_t count, Located& located) {
   float* const work = located.fractions.data();
-  const Floats origin = all(grid.centre);
-  const Floats inverse_scale = all(grid.inverse_scale);
-  const bool warped = grid.warped;
   for (std::size_t t = 0; t < count; t += kLanes) {
+    const Floats distance = hn::Abs(load(x + t) - field_at(grid.centre, t));
     // Bounded so that its square is finite.
-    const Floats size = hn::Min(hn::Abs(load(x + t) - origin) * inverse_scale, all(1e18F));
-    store(warped ? size + hn::Sqrt(hn::MulAdd(size, size, all(1))) : size, work + t);
+    const Floats size = hn::Min(distance * field_at(grid.inverse_scale, t), all(1e18F));
+    store(grid.warped ? size + hn::Sqrt(hn::MulAdd(size, size, all(1))) : size, work + t);
   }
-  if (warped) {
+  if (grid.warped) {
     for (std::size_t t = 0; t < count; t += kLanes) store(logarithm(load(work + t)), work + t);
   }
-  const Floats gain = all(grid.gain);
-  const Floats offset = all(grid.offset);
   for (std::size_t t = 0; t < count; t += kLanes) {
     const Floats sample = load(x + t);
-    const Floats position = hn::MulAdd(hn::CopySign(load(work + t), sample - origin), gain, offset);
+    const Floats position = hn::MulAdd(hn::CopySign(load(work + t), sample - field_at(grid.centre, t)),
+                                       field_at(grid.gain, t), field_at(grid.offset, t));
     const auto present = hn::And(finite(sample), position == position);
     const Floats clamped = hn::Min(hn::Max(position - all(0.5F), all(0)), all(kBins - 1));
     // Adding 2^23 rounds to a whole number and leaves it in the low bits, with no conversion to pay for.
@@ -38,7 +48,7 @@ HWY_INLINE void locate(const Grid& grid, const float* x, std::size_t count, Loca
 
 /// Calls `visit(index, bin, fraction)` for every sample. Plain loads beat gathers on most processors.
 template <class Visit>
-HWY_INLINE void tally_each(const Grid& grid, const float* x, std::size_t count, Tally& tally, Visit visit) {
+HWY_INLINE void tally_each(const Grid grid, const float* x, std::size_t count, Tally& tally, Visit visit) {
   Located located;
   for (std::size_t first = 0; first < count; first += kChunk) {
     const std::size_t size = std::min(kChunk, count - first);
@@ -59,12 +69,41 @@ HWY_INLINE void tally_each(const Grid& grid, const float* x, std::size_t count, 
   }
 }
 
+HWY_INLINE float read(const Piece& piece, float fraction) {
+  return piece.value + fraction * (piece.slope + fraction * piece.curve);
+}
+
 void map(const Grid& grid, const Spline& spline, const float* x, std::size_t count, float* y,
          std::size_t y_stride, Tally& tally) {
   tally_each(grid, x, count, tally, [&](std::size_t t, std::size_t index, float fraction) HWY_ATTR {
-    const Piece& piece = spline[index];
-    y[t * y_stride] = piece.value + fraction * (piece.slope + fraction * piece.curve);
+    y[t * y_stride] = read(spline[index], fraction);
   });
+}
+
+std::size_t map_frame(const MappedChannel* channels, float* frame, std::size_t count) {
+  Grids grids;
+  Located located;
+  std::size_t missing = 0;
+  for (std::size_t first = 0; first < count; first += kChunk) {
+    const std::size_t size = std::min(kChunk, count - first);
+    grids.warped = channels[first].marginal->grid.warped;
+    for (std::size_t c = 0; c < round_up(size, kLanes); ++c) {
+      const Grid& grid = channels[first + std::min(c, size - 1)].marginal->grid;
+      grids.centre[c] = grid.centre;
+      grids.inverse_scale[c] = grid.inverse_scale;
+      grids.gain[c] = grid.gain;
+      grids.offset[c] = grid.offset;
+    }
+    locate(grids, frame + first, size, located);
+    for (std::size_t c = 0; c < size; ++c) {
+      const auto [marginal, tally] = channels[first + c];
+      const auto index = static_cast<std::uint32_t>(located.bins[c]);
+      ++tally->front()[index];
+      frame[first + c] = read(marginal->spline[index], located.fractions[c]);
+      missing += index / kBins;
+    }
+  }
+  return missing;
 }
 
 void bin(const Grid& grid, const float* x, std::size_t count, Tally& tally) {

@@ -9,7 +9,7 @@
 #include <cstddef>
 
 #include "base/archive.hpp"
-#include "kernels/kernels.hpp"
+#include "marginal/score_table.hpp"
 
 namespace gaussline {
 
@@ -22,20 +22,15 @@ class EnvelopeScore {
   void weigh(const float* envelope, float inverse_level, float* w, std::size_t count, float novelty) noexcept;
 
   /// E psi', for I or Q.
-  [[nodiscard]] float information() const noexcept { return information_; }
+  [[nodiscard]] float information() const noexcept { return table_.information; }
 
-  void serialize(Archive& archive);
+  void serialize(Archive& archive) { archive(table_); }
 
  private:
   void refresh() noexcept;
 
-  Spline spline_{};
-  float information_ = 1;
-  /// Mirrored about zero, so that the kernel meets no edge there.
-  BinValues counts_{};
-  float independent_ = 0;
-  Tally tally_{};
-  std::size_t pending_ = 0;
+  /// Its counts are mirrored about zero, so that the kernel meets no edge there.
+  ScoreTable table_;
 };
 
 }  // namespace gaussline

@@ -44,6 +44,10 @@ struct Gaussianizer::Impl {
         hop_frames(config.window_frames / kHopsPerWindow),
         windows(config.channels, ParzenWindow(hop_frames, config.estimator)) {
     status.kernel_sizes.resize(config.channels);
+    for (ParzenWindow& window : windows) {
+      learning.push_back(window.channel());
+      applying.push_back({&window.marginal(), &unlearned});
+    }
   }
 
   /// Where `head` will be at the next refresh: 8, 16, 32... at first, then each hop's end.
@@ -59,11 +63,24 @@ struct Gaussianizer::Impl {
     refresh_at = next_refresh();
   }
 
+  /// Maps the frame that is in `run`.
+  void map_frame(const std::vector<MappedChannel>& channels, OutputView out, std::size_t t) noexcept {
+    status.counts.missing_samples += kernels().map_frame(channels.data(), run.data(), channels.size());
+    for (std::size_t c = 0; c < channels.size(); ++c) out(t, c) = run[c];
+  }
+
   std::size_t learn(InputView in, OutputView out) noexcept {
     const std::size_t count = std::min(in.frames(), refresh_at - head);
-    for (std::size_t c = 0; c < windows.size(); ++c) {
-      status.counts.missing_samples +=
-          windows[c].push(in.channel(c), in.frame_stride(), out.channel(c), out.frame_stride(), head, count);
+    if (goes_by_frames(count, windows.size())) {
+      for (std::size_t t = 0; t < count; ++t) {
+        for (std::size_t c = 0; c < windows.size(); ++c) windows[c].store(run[c] = in(t, c), head + t);
+        map_frame(learning, out, t);
+      }
+    } else {
+      for (std::size_t c = 0; c < windows.size(); ++c) {
+        status.counts.missing_samples += windows[c].push(in.channel(c), in.frame_stride(), out.channel(c),
+                                                         out.frame_stride(), head, count);
+      }
     }
     head += count;
     filled = std::max(filled, head);
@@ -72,14 +89,26 @@ struct Gaussianizer::Impl {
   }
 
   std::size_t apply(InputView in, OutputView out) noexcept {
-    for (std::size_t c = 0; c < windows.size(); ++c) {
-      const Marginal& marginal = windows[c].marginal();
-      copy_strided(in.channel(c), in.frame_stride(), run.data(), 1, in.frames());
-      kernels().map(marginal.grid, marginal.spline, run.data(), in.frames(), out.channel(c),
-                    out.frame_stride(), unlearned);
+    if (goes_by_frames(in.frames(), windows.size())) {
+      for (std::size_t t = 0; t < in.frames(); ++t) {
+        for (std::size_t c = 0; c < windows.size(); ++c) run[c] = in(t, c);
+        map_frame(applying, out, t);
+      }
+    } else {
+      for (std::size_t c = 0; c < windows.size(); ++c) {
+        const Marginal& marginal = windows[c].marginal();
+        copy_strided(in.channel(c), in.frame_stride(), run.data(), 1, in.frames());
+        const std::int32_t missing_before = missing_in(unlearned);
+        kernels().map(marginal.grid, marginal.spline, run.data(), in.frames(), out.channel(c),
+                      out.frame_stride(), unlearned);
+        status.counts.missing_samples += static_cast<std::size_t>(missing_in(unlearned) - missing_before);
+      }
     }
-    BinValues ignored;
-    status.counts.missing_samples += drain(unlearned, ignored);
+    // Nothing reads these counts, so they are cleared only as often as keeps them from overflowing.
+    if ((unlearned_frames += in.frames()) >= kRunFrames) {
+      unlearned = {};
+      unlearned_frames = 0;
+    }
     return in.frames();
   }
 
@@ -98,9 +127,12 @@ struct Gaussianizer::Impl {
   std::size_t filled = 0;
   std::size_t refresh_at = next_refresh();
   GaussianizerStatus status;
-  // Scratch for a frozen stage.
-  std::array<float, kRunFrames + kPadding> run{};
+  // Scratch.
+  std::array<float, std::max(kRunFrames, kMaxChannels) + kPadding> run{};
   Tally unlearned{};
+  std::size_t unlearned_frames = 0;
+  std::vector<MappedChannel> learning;
+  std::vector<MappedChannel> applying;
 };
 
 Gaussianizer::Gaussianizer(const GaussianizerConfig& config) : impl_(std::make_unique<Impl>(config)) {}

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/golden.hpp"
 #include "marginal/parzen.hpp"
 
 namespace gaussline {
@@ -17,6 +18,8 @@ constexpr double kFarthestWarp = 9;
 // is forgiving.
 constexpr double kAxisSuspect = 3;
 constexpr double kAxisWrong = 2;
+/// Too fine a scale costs little, and a signal whose level is on the move will soon want it again.
+constexpr double kAxisFarTooFine = 100;
 
 constexpr std::array kProbabilities{1 / 64.0F, 1 / 4.0F, 7 / 16.0F, 1 / 2.0F,
                                     9 / 16.0F, 3 / 4.0F, 63 / 64.0F};
@@ -61,10 +64,8 @@ Quantiles quantiles_of_counts(const Grid& grid, const BinValues& counts) {
 Quantiles quantiles_of_samples(std::span<const float> samples, const Extent& extent) {
   std::array<float, kBins> chosen{extent.least};
   std::size_t count = 0;
-  std::uint32_t phase = 0;
-  for (std::size_t i = 0; i < std::min(chosen.size(), samples.size()); ++i, phase += 0x9E3779B9) {
-    const float x =
-        samples[samples.size() <= chosen.size() ? i : (std::uint64_t{phase} * samples.size()) >> 32];
+  for (std::size_t i = 0; i < std::min(chosen.size(), samples.size()); ++i) {
+    const float x = samples[samples.size() <= chosen.size() ? i : golden_place(i, samples.size())];
     if (std::isfinite(x)) chosen[count++] = x;
   }
   std::sort(chosen.begin(), chosen.begin() + static_cast<std::ptrdiff_t>(count));
@@ -75,10 +76,12 @@ Quantiles quantiles_of_samples(std::span<const float> samples, const Extent& ext
   return quantiles;
 }
 
-bool differs(const Grid& grid, const Axis& axis, double ratio) {
+/// The axis's scale may be up to `ratio` times smaller than the grid's, or `larger` times larger.
+bool differs(const Grid& grid, const Axis& axis, double ratio, double larger) {
   const double relative_scale = axis.scale * grid.inverse_scale;
-  return std::abs(axis.centre - grid.centre) * grid.inverse_scale > ratio / 4 || relative_scale > ratio ||
-         relative_scale < 1 / ratio;
+  const double shift = std::abs(axis.centre - grid.centre) * grid.inverse_scale;
+  return shift > ratio / 4 * (larger > ratio ? std::max(1.0, relative_scale) : 1) ||
+         relative_scale > larger || relative_scale < 1 / ratio;
 }
 
 void set_axis(Grid& grid, const Axis& axis) {
@@ -110,10 +113,11 @@ void set_range(Grid& grid, const Extent& extent) {
   grid.offset = static_cast<float>(std::floor(1 + (margin - span.low) * gain) + 0.5);
 }
 
-bool range_fits(const Grid& grid, const Extent& extent) {
+bool range_fits(const Grid& grid, const Extent& extent, bool steady) {
   const Span span = occupied_span(grid, extent);
   const double wanted_bins = (span.high - span.low + 2 * margin_of(grid, span)) * grid.gain;
-  return span.low > warped_at(grid, 2) && span.high < warped_at(grid, kBins - 2) && wanted_bins > kBins / 1.7;
+  return span.low > warped_at(grid, 2) && span.high < warped_at(grid, kBins - 2) &&
+         wanted_bins > kBins / (steady ? 1.7 : 2.5);
 }
 
 }  // namespace
@@ -128,13 +132,15 @@ Grid plan_grid(std::span<const float> samples, const Extent& extent, bool warped
 }
 
 std::optional<Grid> replan_grid(const Grid& grid, const BinValues& counts, std::span<const float> samples,
-                                const Extent& extent) noexcept {
-  const bool fits = range_fits(grid, extent);
+                                const Extent& extent, bool steady) noexcept {
+  const bool fits = range_fits(grid, extent, steady || !grid.warped);
   if (!grid.warped) return fits ? std::nullopt : std::optional(plan_grid(samples, extent, false));
   // The counts are quick to ask but blind to what the grid cannot resolve, so the samples have the last word.
-  if (differs(grid, axis_for(quantiles_of_counts(grid, counts), extent), kAxisSuspect)) {
+  const Axis wanted = axis_for(quantiles_of_counts(grid, counts), extent);
+  if (differs(grid, wanted, kAxisSuspect, steady ? kAxisSuspect : kAxisFarTooFine)) {
     const Grid fresh = plan_grid(samples, extent, true);
-    if (!fits || differs(grid, {fresh.centre, 1.0 / fresh.inverse_scale}, kAxisWrong)) return fresh;
+    if (!fits || differs(grid, {fresh.centre, 1.0 / fresh.inverse_scale}, kAxisWrong, kAxisWrong))
+      return fresh;
   }
   if (fits) return std::nullopt;
   Grid stretched = grid;

@@ -12,7 +12,8 @@ namespace gaussline {
 Grid plan_grid(std::span<const float> samples, const Extent& extent, bool warped) noexcept;
 
 /// A better grid, if the present one, on which the samples have these counts, has become a poor fit.
+/// A `steady` signal is held to a closer one.
 std::optional<Grid> replan_grid(const Grid& grid, const BinValues& counts, std::span<const float> samples,
-                                const Extent& extent) noexcept;
+                                const Extent& extent, bool steady) noexcept;
 
 }  // namespace gaussline

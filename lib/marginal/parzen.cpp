@@ -27,8 +27,8 @@ float total_of(const BinValues& counts) noexcept {
 }
 
 std::size_t drain(Tally& tally, BinValues& counts) noexcept {
+  const std::int32_t missing = missing_in(tally);
   for (std::size_t b = 0; b < kBins; ++b) counts[b] = static_cast<float>(tally[0][b] + tally[1][b]);
-  const std::int32_t missing = tally[0][kBins] + tally[1][kBins];
   tally = {};
   return static_cast<std::size_t>(missing);
 }

@@ -21,6 +21,7 @@ inline float sum_over(const BinValues& counts, const BinValues& values) noexcept
 }
 float total_of(const BinValues& counts) noexcept;
 
+inline std::int32_t missing_in(const Tally& tally) noexcept { return tally[0][kBins] + tally[1][kBins]; }
 /// Adds the tally's two halves into `counts`, clears it, and returns how many samples were missing.
 std::size_t drain(Tally& tally, BinValues& counts) noexcept;
 

@@ -20,6 +20,13 @@ constexpr float kTailSlope = 0.25F;
 constexpr float kRampPerBin = 1e-5F;
 /// A spike lies this many of the window's ranges outside it.
 constexpr float kSpikeRanges = 5;
+/// How far from N(0, 1) a kept map may take the window.
+constexpr float kMostStaleMean = 0.04F;
+constexpr float kMostStaleVariance = 0.15F;
+/// A signal's level is even if every hop spans this much of the window's range.
+constexpr float kEvenRangeShare = 0.5F;
+/// A kernel size that was learned on so different an axis is a worse start than none.
+constexpr float kMostRescalingOfAKernel = 16;
 constexpr std::size_t kMostHopsKept = kHopsPerWindow / 2 - 1;
 
 /// Takes back the blur that binning and the spline add to the kernel's, in a way that keeps the density
@@ -71,17 +78,17 @@ void ParzenWindow::reset() noexcept {
   window_counts_ = {};
   tally_ = {};
   kernel_ = KernelSize(estimator_);
-  marginal_ = {};
-  hops_kept_ = 0;
+  marginal_ = {.grid = {.warped = estimator_ == Estimator::kRobust}};
+  hops_kept_ = calm_hops_ = 0;
 }
 
 std::size_t ParzenWindow::push(const float* in, std::size_t in_stride, float* out, std::size_t out_stride,
                                std::size_t head, std::size_t count) noexcept {
   float* const stored = ring_[0] + head;
   copy_strided(in, in_stride, stored, 1, count);
-  const std::int32_t missing_before = tally_[0][kBins] + tally_[1][kBins];
+  const std::int32_t missing_before = missing_in(tally_);
   kernels().map(marginal_.grid, marginal_.spline, stored, count, out, out_stride, tally_);
-  return static_cast<std::size_t>(tally_[0][kBins] + tally_[1][kBins] - missing_before);
+  return static_cast<std::size_t>(missing_in(tally_) - missing_before);
 }
 
 void ParzenWindow::refresh(std::size_t head, std::size_t filled, StreamCounts& counts) noexcept {
@@ -98,10 +105,14 @@ void ParzenWindow::refresh(std::size_t head, std::size_t filled, StreamCounts& c
     return;
   }
   count_faults(hop_extent, newest, counts);
-  const bool keep = hops_kept_ < kMostHopsKept && filled == ring_.columns() && still_fits(newest);
+  BinValues window;
+  for (std::size_t b = 0; b < kBins; ++b) window[b] = window_counts_[b] + newest[b] - hop_counts_[hop][b];
+  const bool fits = filled == ring_.columns() && still_fits(newest, window);
+  calm_hops_ = fits ? std::min(calm_hops_ + 1, kHopsPerWindow) : 0;
+  const bool keep = fits && hops_kept_ < kMostHopsKept;
   hops_kept_ += keep ? 1 : 0;
   if (!keep && marginal_.ready() && filled > hop_frames_) kernel_.step(window_counts_, newest);
-  for (std::size_t b = 0; b < kBins; ++b) window_counts_[b] += newest[b] - hop_counts_[hop][b];
+  window_counts_ = window;
   hop_counts_[hop] = newest;
   hop_extents_[hop] = hop_extent;
   if (!keep) refit(filled, filled == hop_frames_);
@@ -111,11 +122,18 @@ void ParzenWindow::catch_up(std::size_t filled) noexcept {
   if (hops_kept_ > 0) refit(filled, false);
 }
 
-bool ParzenWindow::still_fits(const BinValues& newest) const noexcept {
+bool ParzenWindow::still_fits(const BinValues& newest, const BinValues& window) const noexcept {
   if (newest.front() + newest.back() > 0) return false;
   BinValues levels;
   for (std::size_t b = 0; b < kBins; ++b)
     levels[b] = marginal_.spline[b].value + marginal_.spline[b].slope / 2;
+  // While the level moves, no hop comes out as N(0, 1), and the most that a refit can do is to fit the
+  // window.
+  if (!level_is_even()) {
+    const BinMoments whole = moments_over(window, levels);
+    if (std::abs(whole.mean) < kMostStaleMean && std::abs(whole.variance - 1) < kMostStaleVariance)
+      return true;
+  }
   const BinMoments y = moments_over(newest, levels);
   // Each of these is chi-squared with one degree of freedom if the hop came out as N(0, 1).
   return y.count * y.mean * y.mean < 6 && y.count * (y.variance - 1) * (y.variance - 1) / 2 < 6;
@@ -124,13 +142,14 @@ bool ParzenWindow::still_fits(const BinValues& newest) const noexcept {
 void ParzenWindow::refit(std::size_t filled, bool afresh) noexcept {
   hops_kept_ = 0;
   const Extent extent = window_extent();
+  const bool steady = calm_hops_ == kHopsPerWindow || filled < ring_.columns() || level_is_even();
   if (extent.least > extent.most) return;
   const std::span<const float> samples(ring_[0], filled);
   const bool varies = extent.least < extent.most;
   if (varies && (afresh || !marginal_.ready())) {
     move_to(plan_grid(samples, extent, estimator_ == Estimator::kRobust), filled);
   } else if (varies) {
-    if (const auto grid = replan_grid(marginal_.grid, window_counts_, samples, extent))
+    if (const auto grid = replan_grid(marginal_.grid, window_counts_, samples, extent, steady))
       move_to(*grid, filled);
   } else if (afresh || marginal_.grid.centre != extent.least) {
     // A constant channel keeps its scale, ready for the signal's return.
@@ -156,6 +175,13 @@ Extent ParzenWindow::window_extent() const noexcept {
   return extent;
 }
 
+bool ParzenWindow::level_is_even() const noexcept {
+  const Extent extent = window_extent();
+  return std::ranges::all_of(hop_extents_, [&](const Extent& hop) {
+    return hop.most - hop.least > kEvenRangeShare * (extent.most - extent.least);
+  });
+}
+
 void ParzenWindow::count_faults(const Extent& hop, const BinValues& newest,
                                 StreamCounts& counts) const noexcept {
   if (hop.least == hop.most) counts.flat_samples += hop_frames_;
@@ -169,7 +195,12 @@ void ParzenWindow::count_faults(const Extent& hop, const BinValues& newest,
 }
 
 void ParzenWindow::move_to(const Grid& grid, std::size_t filled) noexcept {
-  if (marginal_.ready()) kernel_.set(kernel_.bins() * grid.gain / marginal_.grid.gain);
+  const float rescaling = grid.inverse_scale / marginal_.grid.inverse_scale;
+  if (marginal_.ready() && std::max(rescaling, 1 / rescaling) > kMostRescalingOfAKernel) {
+    kernel_ = KernelSize(estimator_);
+  } else if (marginal_.ready()) {
+    kernel_.set(kernel_.bins() * grid.gain / marginal_.grid.gain);
+  }
   marginal_.grid = grid;
   window_counts_ = {};
   for (std::size_t hop = 0; hop * hop_frames_ < filled; ++hop) {
@@ -195,7 +226,7 @@ void ParzenWindow::fit_map(const Extent& extent) noexcept {
 }
 
 void ParzenWindow::serialize(Archive& archive) {
-  archive(ring_, kernel_, marginal_, hops_kept_);
+  archive(ring_, kernel_, marginal_, hops_kept_, calm_hops_);
   serialize_tally(archive, tally_);
   for (Extent& extent : hop_extents_) archive(extent.least, extent.most, extent.step);
   BinValues sum{};

@@ -26,9 +26,13 @@ class ParzenWindow {
   std::size_t push(const float* in, std::size_t in_stride, float* out, std::size_t out_stride,
                    std::size_t head, std::size_t count) noexcept;
 
+  /// Stores one sample, which the caller then takes through `channel()` with `kernels().map_frame`.
+  void store(float sample, std::size_t head) noexcept { ring_[0][head] = sample; }
+  [[nodiscard]] MappedChannel channel() noexcept { return {&marginal_, &tally_}; }
+
   /// Brings the estimate up to date. The newest sample is just before `head`, and `filled` have been stored.
   /// At the end of a hop this is O(bins + hop) unless the grid has to move; within one it is O(window).
-  /// A map that has just Gaussianized a whole hop well is kept for another, up to half a window in all.
+  /// A map that still Gaussianizes the hop or the window well is kept, up to half a window in all.
   void refresh(std::size_t head, std::size_t filled, StreamCounts& counts) noexcept;
   /// Refits a map that was kept.
   void catch_up(std::size_t filled) noexcept;
@@ -41,8 +45,9 @@ class ParzenWindow {
 
  private:
   [[nodiscard]] Extent window_extent() const noexcept;
+  [[nodiscard]] bool level_is_even() const noexcept;
   void count_faults(const Extent& hop, const BinValues& newest, StreamCounts& counts) const noexcept;
-  [[nodiscard]] bool still_fits(const BinValues& newest) const noexcept;
+  [[nodiscard]] bool still_fits(const BinValues& newest, const BinValues& window) const noexcept;
   /// With `afresh`, the grid is planned from the samples alone.
   void refit(std::size_t filled, bool afresh) noexcept;
   void move_to(const Grid& grid, std::size_t filled) noexcept;
@@ -59,6 +64,8 @@ class ParzenWindow {
   KernelSize kernel_;
   Marginal marginal_;
   std::size_t hops_kept_ = 0;
+  /// Hops in a row after which the map still fitted, up to a window.
+  std::size_t calm_hops_ = 0;
 };
 
 }  // namespace gaussline

@@ -10,12 +10,13 @@ namespace {
 
 /// The kernel is this times samples^-0.2 wide on the asinh axis, and from 1 to 4 bins.
 constexpr float kScoreKernel = 0.45F;
+/// A white signal's samples are worth as much as they claim, and its shape is all that there is to go by.
+constexpr float kWhiteScoreKernel = 0.3F;
 constexpr float kWideKernelShare = 0.02F;
 constexpr float kCountMemorySamples = 32768;
 constexpr float kTestMemorySamples = 16384;
 
 constexpr float kBinsPerUnit = unit_grid().gain;
-constexpr std::size_t kLongestRefreshSamples = 4096;
 
 }  // namespace
 
@@ -34,8 +35,9 @@ const UnitAxis& unit_axis() noexcept {
 }
 
 /// A score needs a wider kernel than a density does. A little of a far wider one tames the tails.
-BinValues smooth_density(const BinValues& counts, float samples) noexcept {
-  const float size = std::max(1.0F, std::min(4.0F, kScoreKernel * kBinsPerUnit * std::pow(samples, -0.2F)));
+BinValues smooth_density(const BinValues& counts, float samples, bool white) noexcept {
+  const float size = std::max(1.0F, std::min(4.0F, (white ? kWhiteScoreKernel : kScoreKernel) * kBinsPerUnit *
+                                                       std::pow(samples, -0.2F)));
   BinValues density;
   BinValues wide;
   BinValues unused;
@@ -45,10 +47,10 @@ BinValues smooth_density(const BinValues& counts, float samples) noexcept {
   return density;
 }
 
-ScoreEstimator::ScoreEstimator() noexcept { fit_spline(unit_axis().z, 0, spline_); }
+ScoreEstimator::ScoreEstimator() noexcept { fit_spline(unit_axis().z, 0, table_.spline); }
 
 ScoreEstimator::ScoreEstimator(const BinValues& counts) noexcept
-    : known_(true), counts_(counts), independent_(total_of(counts)) {
+    : known_(true), table_{.counts = counts, .independent = total_of(counts)} {
   fit();
   // The source's own histogram is the test.
   test_on(counts);
@@ -57,17 +59,14 @@ ScoreEstimator::ScoreEstimator(const BinValues& counts) noexcept
 
 void ScoreEstimator::score(const float* x, float inverse_level, float* psi, std::size_t count,
                            float novelty) noexcept {
-  kernels().map(unit_grid(inverse_level), spline_, x, count, psi, 1, tally_);
+  table_.read(x, inverse_level, psi, count, novelty);
+  if (table_.pending < refresh_after_) return;
+  refresh_after_ = std::min(table_.pending + table_.pending / 2, kLongestRefreshSamples);
   if (known_) {
-    tally_ = {};
-    return;
+    table_.take_newest();
+  } else {
+    refresh();
   }
-  independent_ += novelty * static_cast<float>(count);
-  pending_ += count;
-  if (pending_ < refresh_after_) return;
-  refresh_after_ = std::min(pending_ + pending_ / 2, kLongestRefreshSamples);
-  refresh();
-  pending_ = 0;
 }
 
 void ScoreEstimator::test_on(const BinValues& counts) noexcept {
@@ -88,48 +87,44 @@ void ScoreEstimator::test_on(const BinValues& counts) noexcept {
 }
 
 void ScoreEstimator::refresh() noexcept {
-  BinValues newest;
-  drain(tally_, newest);
-  const float held = total_of(counts_);
-  if (held > 0) test_on(newest);
-  const float keep = 1 - std::clamp(static_cast<float>(pending_) / kCountMemorySamples, 0.1F, 0.5F);
-  for (std::size_t b = 0; b < kBins; ++b) counts_[b] = keep * counts_[b] + newest[b];
+  const float keep = 1 - std::clamp(static_cast<float>(table_.pending) / kCountMemorySamples, 0.1F, 0.5F);
+  const BinValues newest = table_.take_newest();
+  if (total_of(table_.counts) > 0) test_on(newest);
+  for (std::size_t b = 0; b < kBins; ++b) table_.counts[b] = keep * table_.counts[b] + newest[b];
   fit();
 }
 
 void ScoreEstimator::fit() noexcept {
   const UnitAxis& axis = unit_axis();
-  const float samples = total_of(counts_);
-  const float variance = sum_over(counts_, axis.z_squared) / samples;
+  const float samples = total_of(table_.counts);
+  const float variance = sum_over(table_.counts, axis.z_squared) / samples;
   if (!(variance > 0)) return;
 
-  independent_ = std::min(independent_, samples);
-  const BinValues f = smooth_density(counts_, independent_);
+  table_.independent = std::min(table_.independent, samples);
+  const BinValues f = smooth_density(table_.counts, table_.independent, white_);
   BinValues raw{};
   BinValues raw_times_z{};
   for (std::size_t b = 1; b + 1 < kBins; ++b) {
     raw[b] = (axis.z[b] * axis.rate[b] - log_slope(f, b)) * axis.rate[b];
     raw_times_z[b] = raw[b] * axis.z[b];
   }
-  const float constant = sum_over(counts_, raw) / samples;
-  const float linear = sum_over(counts_, raw_times_z) / samples / variance;
+  const float constant = sum_over(table_.counts, raw) / samples;
+  const float linear = sum_over(table_.counts, raw_times_z) / samples / variance;
   for (std::size_t b = 0; b < kBins; ++b) residual_[b] = raw[b] - constant - linear * axis.z[b];
 
   // Any more would turn the score's tails downwards, and outliers would then push the wrong way.
   const float most = 1 / std::max(linear * variance, 0.5F);
   const float share =
       square_sum_ > 0 ? std::clamp(slope_sum_ / square_sum_, 0.0F, most) : std::min(0.5F, most);
-  information_ = 1 / variance + share * (tested_ > 0 ? std::max(slope_sum_ / tested_, 0.0F) : 1);
+  table_.information = 1 / variance + share * (tested_ > 0 ? std::max(slope_sum_ / tested_, 0.0F) : 1);
   BinValues levels;
   for (std::size_t b = 0; b < kBins; ++b) levels[b] = axis.z[b] / variance + share * residual_[b];
-  fit_spline(levels, 0, spline_);
+  fit_spline(levels, 0, table_.spline);
 }
 
 void ScoreEstimator::serialize(Archive& archive) {
-  archive(spline_, information_, counts_, independent_, residual_, tested_, slope_sum_, square_sum_);
-  serialize_tally(archive, tally_);
+  archive(white_, table_, residual_, tested_, slope_sum_, square_sum_);
   archive.within(refresh_after_, 1, kLongestRefreshSamples);
-  archive.within(pending_, 0, refresh_after_);
 }
 
 BinValues unit_surprise(const BinValues& counts) noexcept {

@@ -12,6 +12,7 @@
 
 #include "base/archive.hpp"
 #include "kernels/kernels.hpp"
+#include "marginal/score_table.hpp"
 
 namespace gaussline {
 
@@ -26,8 +27,11 @@ class ScoreEstimator {
   /// many independent ones: 0 if it has seen them before.
   void score(const float* x, float inverse_level, float* psi, std::size_t count, float novelty) noexcept;
 
+  /// A white signal gets a narrower kernel.
+  void set_white(bool white) noexcept { white_ = white; }
+
   /// E psi': 1 for a unit Gaussian, and more for any other shape.
-  [[nodiscard]] float information() const noexcept { return information_; }
+  [[nodiscard]] float information() const noexcept { return table_.information; }
 
   void serialize(Archive& archive);
 
@@ -37,13 +41,8 @@ class ScoreEstimator {
   void fit() noexcept;
 
   bool known_ = false;
-  Spline spline_{};
-  float information_ = 1;
-  BinValues counts_{};
-  /// What the counts are worth, in independent samples. It sets the kernel size.
-  float independent_ = 0;
-  Tally tally_{};
-  std::size_t pending_ = 0;
+  bool white_ = false;
+  ScoreTable table_;
   std::size_t refresh_after_ = 1;
   /// r at the bins' middles, and running sums of 1, r' and r^2 over the samples that came after.
   BinValues residual_{};
@@ -57,11 +56,6 @@ BinValues unit_surprise(const BinValues& counts) noexcept;
 /// The differential entropy, in nats, of samples that were tallied on `unit_grid()`.
 double unit_entropy(const BinValues& counts) noexcept;
 
-/// An asinh axis that reaches 12 either side of zero.
-constexpr Grid unit_grid(float inverse_level = 1) noexcept {
-  return {.centre = 0, .inverse_scale = inverse_level, .gain = 20, .offset = kBins / 2.0F, .warped = true};
-}
-
 /// z and du/dz at the middles of the bins of `unit_grid()`.
 struct UnitAxis {
   BinValues z{};
@@ -72,7 +66,7 @@ struct UnitAxis {
 const UnitAxis& unit_axis() noexcept;
 
 /// The Parzen estimate on that grid, for counts that are worth this many independent samples.
-BinValues smooth_density(const BinValues& counts, float samples) noexcept;
+BinValues smooth_density(const BinValues& counts, float samples, bool white = false) noexcept;
 
 /// d log f / du at an inner bin.
 inline float log_slope(const BinValues& f, std::size_t b) noexcept {

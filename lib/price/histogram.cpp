@@ -6,9 +6,9 @@
 #include <cmath>
 #include <limits>
 
+#include "base/golden.hpp"
 #include "marginal/grid_planner.hpp"
 #include "marginal/parzen.hpp"
-#include "price/golden.hpp"
 
 namespace gaussline {
 namespace {

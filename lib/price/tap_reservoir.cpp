@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "price/golden.hpp"
+#include "base/golden.hpp"
 
 namespace gaussline {
 namespace {

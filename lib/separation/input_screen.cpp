@@ -42,11 +42,10 @@ void InputScreen::reset() noexcept {
   hops_ = 0;
 }
 
-Rows<const float> InputScreen::stage(InputView in) noexcept {
-  for (std::size_t c = 0; c < channels_.size(); ++c) {
-    copy_strided(in.channel(c), in.frame_stride(), samples_[c] + held_, 1, in.frames());
-  }
-  return samples_.from(0, held_);
+Rows<const float> InputScreen::stage(const InputView& in) noexcept {
+  const Rows<float> staged = samples_.from(0, held_);
+  copy_block(in, view_of(staged, in.frames(), in.channels()));
+  return staged;
 }
 
 std::size_t InputScreen::screen(StreamCounts& counts) noexcept {

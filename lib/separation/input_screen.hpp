@@ -39,7 +39,7 @@ class InputScreen {
   [[nodiscard]] std::size_t room() const noexcept { return hop_end_ - held_; }
 
   /// Copies at most `room()` frames in after those held, and returns them as rows.
-  Rows<const float> stage(InputView in) noexcept;
+  Rows<const float> stage(const InputView& in) noexcept;
   /// Adds the staged frames to the hop.
   void hold(std::size_t frames) noexcept { held_ += frames; }
 

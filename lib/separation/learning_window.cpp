@@ -43,18 +43,18 @@ void LearningWindow::append(const InputScreen& screen, std::size_t frames) noexc
     return;
   const std::size_t head = frames_ % ring_.columns();
   const std::size_t before_wrap = std::min(frames, ring_.columns() - head);
+  // A filter that differed between the channels would change the mixture, so all are seated together.
+  bool jumped = false;
+  for (std::size_t c = 0; c < channels.size(); ++c) jumped = has_jumped(baselines_[c], channels[c]) || jumped;
   for (std::size_t c = 0; c < channels.size(); ++c) {
     const InputScreen::Channel& channel = channels[c];
     Baseline& baseline = baselines_[c];
     const float* const x = screen.samples()[c];
-    const double leap = std::abs(channel.level - baseline.level);
     if (channel.range == 0) {
       baseline = {.level = channel.level};
-    } else if (baseline.age == 0 ||
-               !(leap <= std::max<double>(kJumpRanges * channel.range, 3 * baseline.leap))) {
-      baseline = {.level = run_frames_ < frames ? x[0] : channel.level, .leap = baseline.age > 0 ? leap : 0};
+    } else if (baseline.age == 0 || jumped) {
+      baseline = {.level = run_frames_ < frames ? x[0] : channel.level, .leap = baseline.leap};
     }
-    baseline.leap *= kLeapKeptEachHop;
     subtract(baseline, x, ring_[c] + head, before_wrap);
     subtract(baseline, x + before_wrap, ring_[c], frames - before_wrap);
     if (channel.range == 0) baseline.age = 0;
@@ -62,6 +62,15 @@ void LearningWindow::append(const InputScreen& screen, std::size_t frames) noexc
   const std::uint64_t hop = hops();
   frames_ += frames;
   if (hops() > hop) measure_wander(screen, hop);
+}
+
+bool LearningWindow::has_jumped(Baseline& baseline, const InputScreen::Channel& channel) noexcept {
+  baseline.leap *= kLeapKeptEachHop;
+  const double leap = std::abs(channel.level - baseline.level);
+  if (channel.range == 0 || baseline.age == 0 || leap <= kJumpRanges * channel.range) return false;
+  const bool familiar = leap <= 3 * baseline.leap;
+  baseline.leap = familiar ? std::max(leap, baseline.leap) : leap;
+  return !familiar;
 }
 
 void LearningWindow::measure_wander(const InputScreen& screen, std::uint64_t index) noexcept {

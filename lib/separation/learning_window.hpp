@@ -55,6 +55,7 @@ class LearningWindow {
     double output_power = 0;
   };
 
+  static bool has_jumped(Baseline& baseline, const InputScreen::Channel& channel) noexcept;
   void measure_wander(const InputScreen& screen, std::uint64_t index) noexcept;
 
   void subtract(Baseline& baseline, const float* x, float* y, std::size_t frames) const noexcept;

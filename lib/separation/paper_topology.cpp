@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/require.hpp"
+#include "base/strided.hpp"
 #include "base/symmetric_eigen.hpp"
 #include "gaussline/gaussianizer.hpp"
 #include "gaussline/whitener.hpp"
@@ -18,17 +19,16 @@ namespace {
 /// In radians.
 constexpr float kFinestTurn = 2e-3F;
 
-OutputView view_of(Matrix<float>& signals) {
-  const Rows<float> rows = signals;
-  return {rows.data, signals.columns(), signals.rows(), 1, rows.stride};
+OutputView whole_view(Matrix<float>& signals) {
+  return view_of<float>(signals, signals.columns(), signals.rows());
 }
 
 /// Learns from the whole signal, then applies the result to it.
 Matrix<float> through_frozen(auto& stage, InputView in) {
   Matrix<float> out(in.channels(), in.frames());
-  stage.process(in, view_of(out));
+  stage.process(in, whole_view(out));
   stage.freeze();
-  stage.process(in, view_of(out));
+  stage.process(in, whole_view(out));
   return out;
 }
 
@@ -41,7 +41,7 @@ Matrix<float> whitened_whole(InputView in) {
 struct TopologyPoint {
   TopologyPoint(const Matrix<float>& x, Matrix<float> turned, const Gaussianizer& sources)
       : turned_z(std::move(turned)), projected(x.rows(), x.columns()), back(x.rows(), x.rows()) {
-    std::ignore = sources.inverse(view_of(turned_z), view_of(projected));
+    std::ignore = sources.inverse(whole_view(turned_z), whole_view(projected));
     const std::size_t n = x.rows();
     Matrix<float> sums(n, n);
     dots(sums, projected, x);
@@ -97,12 +97,12 @@ PaperTopologyFit fit_paper_topology(InputView mixture, InputView examples) {
 
   Gaussianizer sources({.channels = n, .window_frames = examples.frames()});
   Matrix<float> standard = whitened_whole(examples);
-  through_frozen(sources, view_of(standard));
+  through_frozen(sources, whole_view(standard));
   Matrix<float> x = whitened_whole(mixture);
   Gaussianizer gaussianizer({.channels = n, .window_frames = mixture.frames()});
-  Matrix<float> gaussian = through_frozen(gaussianizer, view_of(x));
+  Matrix<float> gaussian = through_frozen(gaussianizer, whole_view(x));
 
-  TopologyPoint best(x, whitened_whole(view_of(gaussian)), sources);
+  TopologyPoint best(x, whitened_whole(whole_view(gaussian)), sources);
   for (float angle = std::numbers::pi_v<float> / 4; angle > kFinestTurn;) {
     if (!sweep_planes(best, angle, x, sources)) angle /= 2;
   }

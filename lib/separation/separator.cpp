@@ -2,16 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
-#include <utility>
 
 #include "base/require.hpp"
 #include "gaussline/gaussianizer.hpp"
 #include "kernels/flush_denormals.hpp"
-#include "kernels/products.hpp"
 #include "separation/curves/straightener.hpp"
-#include "separation/linear_path.hpp"
-#include "separation/running_mean.hpp"
+#include "separation/path/linear_path.hpp"
+#include "separation/path/running_mean.hpp"
+#include "separation/removal/remover.hpp"
+#include "separation/status/describe.hpp"
 #include "separation/unmixer.hpp"
 
 namespace gaussline {
@@ -21,12 +20,10 @@ constexpr std::string_view kSeparatorName = "separator";
 /// A shorter window's own noise would cap the homomorphic model's accuracy.
 constexpr std::size_t kGaussianizerWindowFrames = 32768;
 constexpr double kMeanMemorySeconds = 120;
-/// Enough for the tracker's usual steps, which are far below the signal.
-constexpr std::size_t kShortFadeFrames = 32;
 
 constexpr double kRadioLearningHz = 1e6;
 constexpr double kLongestStride = 8;
-constexpr double kMostDependence = 0.1;
+constexpr std::uint64_t kHopsPerMending = 8;
 
 std::optional<Gaussianizer> gaussianizer_for(const SeparatorConfig& config) {
   if (config.model != Model::kHomomorphic) return std::nullopt;
@@ -58,11 +55,10 @@ struct Separator::Impl {
         mean(config.channels, std::max(kMeanMemorySeconds * config.rate_hz, 65536.0)),
         unmixer(Plan(config), config.learning_highpass_hz.value_or(0) / config.rate_hz),
         gains(config.components, 1),
-        removed(config.components),
+        remover(config.components, config.channels),
         gaussianized(gaussianizer ? config.channels * kHopFrames : 0),
         scaled(config.components, config.channels),
-        removed_patterns(config.channels, config.components),
-        projection(config.channels, config.channels) {
+        mixture(config.components, config.channels) {
     status.outputs.resize(config.components);
     if (config.model == Model::kPostNonlinear) straightener.emplace(Plan(config));
   }
@@ -73,10 +69,6 @@ struct Separator::Impl {
     return removing ? config.channels : config.components;
   }
 
-  [[nodiscard]] std::size_t signal_of(std::size_t output) const noexcept {
-    return config.complex ? output / 2 : output;
-  }
-
   /// Up to the end of the hop. Returns how many frames that was.
   std::size_t pass(InputView in, OutputView out) noexcept {
     const std::size_t held = path.screen.held();
@@ -84,7 +76,11 @@ struct Separator::Impl {
     if (gaussianizer) in = gaussianize(in);
     if (straightener && !path.frozen) straightener->hold(in);
     if (straightener) in = straightener->apply(in);
-    const std::size_t frames = path.pass(in, out);
+    const std::size_t frames = path.pass(in, out, 0, [this](Rows<const float> x, std::size_t count) {
+      std::uint64_t& missing = path.counts.missing_samples;
+      return removing ? remover.apply(x, count, path.map, missing)
+                      : path.map.apply(x, count, config.components, missing);
+    });
     if (path.frozen) return frames;
     // What a tick learns is not heard until the hop ends, so it can wait until the frames have been mapped.
     for (std::size_t tick = held / kTickFrames; tick < (held + frames) / kTickFrames; ++tick)
@@ -130,16 +126,12 @@ struct Separator::Impl {
     publish(first || freezing ? 0 : large ? kHopFrames : kShortFadeFrames);
   }
 
-  [[nodiscard]] double pattern_length(std::size_t output) const noexcept {
-    const auto pattern = unmixer.unmixing().patterns().row(output);
-    return std::sqrt(std::transform_reduce(pattern.begin(), pattern.end(), pattern.begin(), 0.0));
-  }
-
   /// The gains settle as the matrix does, so that its noise does not reach the outputs' levels.
   void update_gains(bool replaced) noexcept {
     const double share = replaced ? 1 : std::min(1.0, 4.0 / (unmixer.memory_hops() + 1));
     for (std::size_t i = 0; i < gains.size(); ++i) {
-      const double wanted = linear() ? pattern_length(i) : 1 / std::sqrt(unmixer.tracker().powers()[i]);
+      const double wanted =
+          linear() ? unmixer.unmixing().pattern_length(i) : 1 / std::sqrt(unmixer.scorer().powers()[i]);
       gains[i] += share * (wanted - gains[i]);
       if (config.complex && i % 2 == 1) gains[i] = gains[i - 1];
     }
@@ -154,75 +146,29 @@ struct Separator::Impl {
       path.map.fade_to(scaled, mean.means(), fade_frames);
       return;
     }
-    removed_patterns.fill([&](std::size_t c, std::size_t i) {
-      return may_remove && unmixer.started() && removed[i] != 0 ? -unmixing.patterns()[i][c] : 0;
-    });
-    multiply(projection, removed_patterns, unmixing.filters());
-    path.map.fade_to(projection, mean.means(), fade_frames);
+    mixture.filters = unmixing.filters();
+    mixture.patterns = unmixing.patterns();
+    mixture.mean = mean.means();
+    for (std::size_t i = 0; i < config.components; ++i) mixture.powers[i] = unmixer.monitor().power(i);
+    // The estimates need no more than a recent mixture, but a new one cannot wait.
+    if (fade_frames != kShortFadeFrames || path.counts.frames / kHopFrames % kHopsPerMending == 0)
+      remover.expect(mixture);
+    remover.aim(mixture, may_remove && unmixer.started(), path.map, fade_frames);
   }
 
   void set_removing(bool now) noexcept {
     const FlushDenormals flush;
     const bool same_channels = now == removing;
     removing = now;
-    if (!same_channels) path.map.reset(removing);
+    if (!same_channels) path.map.reset();
     if (path.counts.frames > path.screen.held()) publish(same_channels && !path.frozen ? kHopFrames : 0);
-  }
-
-  [[nodiscard]] bool silent(std::size_t output) const noexcept {
-    return unmixer.monitor().silent(output) && (!config.complex || unmixer.monitor().silent(partner(output)));
-  }
-
-  /// A non-circular source may leave only noise in its Q, which does not make it Gaussian.
-  [[nodiscard]] bool interchangeable(std::size_t i, std::size_t j) const noexcept {
-    const OutputMonitor& monitor = unmixer.monitor();
-    return monitor.interchangeable(i, j) &&
-           (!config.complex || monitor.interchangeable(partner(i), partner(j)));
-  }
-
-  void describe_outputs() noexcept {
-    const OutputMonitor& monitor = unmixer.monitor();
-    double total_power = 0;
-    for (std::size_t i = 0; i < status.outputs.size(); ++i) {
-      OutputStatus& output = status.outputs[i] = {};
-      if (!unmixer.started() || unmixer.unmixing().spare(i)) continue;
-      output = {.active = true,
-                .silent = silent(i),
-                .separated = status.locked,
-                .power_share = monitor.power(i) * std::pow(pattern_length(i), 2),
-                .skew = monitor.skew(i),
-                .excess_kurtosis = monitor.excess_kurtosis(i)};
-      total_power += output.power_share;
-    }
-    for (std::size_t i = 0; i < status.outputs.size(); ++i) {
-      OutputStatus& output = status.outputs[i];
-      if (!output.active) continue;
-      if (total_power > 0) output.power_share /= total_power;
-      for (std::size_t j = 0; j < status.outputs.size(); ++j) {
-        if (signal_of(j) == signal_of(i) || !status.outputs[j].active) continue;
-        output.dependence = std::max(output.dependence, monitor.dependence(i, j));
-        if (interchangeable(i, j)) output.separated = false;
-      }
-      if (output.dependence > kMostDependence) output.separated = false;
-    }
   }
 
   const SeparatorStatus& describe() noexcept {
     status.counts = path.counts;
     if (gaussianizer) status.counts.spikes = gaussianizer->counts().spikes;
     status.frozen = path.frozen;
-    status.separated = status.locked = unmixer.locked();
-    status.relocks = unmixer.relocks();
-    describe_outputs();
-    status.rank = 0;
-    double active = 0;
-    status.dependence = 0;
-    for (const OutputStatus& output : status.outputs) {
-      if (!output.active) continue;
-      status.dependence += (output.dependence - status.dependence) / ++active;
-      status.rank += output.silent ? 0 : 1;
-      status.separated = status.separated && output.separated;
-    }
+    describe_unmixer(unmixer, config.complex, gains, status);
     return status;
   }
 
@@ -230,7 +176,7 @@ struct Separator::Impl {
     if (gaussianizer) gaussianizer->reset();
     if (straightener) straightener->reset();
     path.reset();
-    path.map.reset(removing);
+    remover.reset();
     mean.reset();
     unmixer.reset();
     std::ranges::fill(gains, 1.0);
@@ -238,7 +184,7 @@ struct Separator::Impl {
   }
 
   void serialize(Archive& archive) {
-    archive(path, mean, unmixer, gains, removed, removing, may_remove);
+    archive(path, mean, unmixer, gains, remover, removing, may_remove);
     if (straightener) archive(*straightener);
     if (!gaussianizer) return;
     std::vector<std::byte> nested = archive.loading() ? std::vector<std::byte>() : gaussianizer->save();
@@ -254,15 +200,14 @@ struct Separator::Impl {
   RunningMean mean;
   Unmixer unmixer;
   std::vector<double> gains;
-  std::vector<std::uint8_t> removed;
+  Remover remover;
   bool removing = false;
   bool may_remove = false;
   // Scratch.
   SeparatorStatus status;
   std::vector<float> gaussianized;
   Matrix<float> scaled;
-  Matrix<float> removed_patterns;
-  Matrix<float> projection;
+  Mixture mixture;
 };
 
 Separator::Separator(const SeparatorConfig& config) : impl_(std::make_unique<Impl>(config)) {}
@@ -302,16 +247,8 @@ const SeparatorConfig& Separator::config() const noexcept { return impl_->config
 void Separator::remove(std::span<const std::size_t> outputs) {
   require(impl_->config.model == Model::kLinear, "only the linear model can remove outputs");
   for (const std::size_t output : outputs)
-    require_within("an output to remove", output, 0, impl_->removed.size() - 1);
-  bool changed = !impl_->removing;
-  for (std::size_t i = 0; i < impl_->removed.size(); ++i) {
-    const auto same_signal = [&](std::size_t output) {
-      return impl_->signal_of(output) == impl_->signal_of(i);
-    };
-    const std::uint8_t wanted = std::ranges::any_of(outputs, same_signal) ? 1 : 0;
-    changed = std::exchange(impl_->removed[i], wanted) != wanted || changed;
-  }
-  if (changed) impl_->set_removing(true);
+    require_within("an output to remove", output, 0, impl_->config.components - 1);
+  if (impl_->remover.choose(outputs, impl_->config.complex) || !impl_->removing) impl_->set_removing(true);
 }
 
 void Separator::stop_removing() noexcept {

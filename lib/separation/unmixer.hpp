@@ -5,15 +5,15 @@
 #include <cstdint>
 #include <utility>
 
-#include "separation/challenger.hpp"
-#include "separation/change_monitor.hpp"
 #include "separation/learning_window.hpp"
-#include "separation/leftover_monitor.hpp"
-#include "separation/memory.hpp"
-#include "separation/output_monitor.hpp"
 #include "separation/plan.hpp"
-#include "separation/search_schedule.hpp"
-#include "separation/tracker.hpp"
+#include "separation/search/challenger.hpp"
+#include "separation/search/search_schedule.hpp"
+#include "separation/status/output_monitor.hpp"
+#include "separation/tracking/change_monitor.hpp"
+#include "separation/tracking/leftover_monitor.hpp"
+#include "separation/tracking/memory.hpp"
+#include "separation/tracking/tracker.hpp"
 #include "separation/unmixing.hpp"
 
 namespace gaussline {
@@ -36,26 +36,35 @@ class Unmixer {
   void steer(Matrix<float>& step) noexcept;
 
   [[nodiscard]] const Unmixing& unmixing() const noexcept { return unmixing_; }
-  [[nodiscard]] const Tracker& tracker() const noexcept { return tracker_; }
+  [[nodiscard]] const OutputScorer& scorer() const noexcept { return tracker_.scorer(); }
   [[nodiscard]] const OutputMonitor& monitor() const noexcept { return monitor_; }
   [[nodiscard]] std::size_t rank() const noexcept { return rank_; }
   [[nodiscard]] bool started() const noexcept { return rank_ > 0; }
   [[nodiscard]] bool locked() const noexcept { return locked_; }
+  /// Locked, and for long enough to be believed, which is longer the more often locks have been lost.
+  [[nodiscard]] bool proven() const noexcept;
   [[nodiscard]] std::uint64_t relocks() const noexcept { return relocks_; }
   [[nodiscard]] float memory_hops() const noexcept { return memory_.hops(); }
+  /// The newest hops over which the matrix has had no need to move.
+  [[nodiscard]] std::uint64_t steady_hops() const noexcept {
+    return memory_.drifting() ? 0 : memory_.span_hops();
+  }
   /// Whether a search has replaced the matrix since the last call.
   bool replaced() noexcept { return std::exchange(replaced_, false); }
 
   void serialize(Archive& archive);
 
  private:
+  /// A channel that goes flat may soon be back, and the hops without it would only spoil the matrix.
+  bool waits_for_channel(const InputScreen& screen) noexcept;
+  void start_round(std::uint64_t since) noexcept;
   /// False if the stream has left the range that the matrix can handle.
   bool learn_new(Rows<const float> x) noexcept;
   bool learn(Rows<const float> x, bool unseen) noexcept;
   void revisit() noexcept;
   void watch_for_jump(Rows<const float> x) noexcept;
   void challenge_if_due() noexcept;
-  void conclude(bool better) noexcept;
+  void conclude(Challenger::Verdict verdict) noexcept;
   /// For a new matrix of this rank, fitted to the hops from `epoch` on.
   void restart(std::size_t rank, std::uint64_t epoch) noexcept;
   void start_over() noexcept;
@@ -77,10 +86,14 @@ class Unmixer {
   bool locked_ = false;
   bool replaced_ = false;
   std::uint64_t relocks_ = 0;
+  /// Locks lost in quick succession.
+  std::uint64_t brief_locks_ = 0;
   std::size_t unusable_hops_ = 0;
+  /// Hops in a row in which a channel that the matrix needs has been flat.
+  std::size_t deaf_hops_ = 0;
   float search_credit_ = 0;
   float revisit_credit_ = 0;
-  std::uint64_t revisit_phase_ = 0;
+  std::uint64_t draws_ = 0;
   // Scratch.
   Matrix<float> gathered_;
   Matrix<float> outputs_;

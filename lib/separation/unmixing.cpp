@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "kernels/products.hpp"
 
@@ -34,6 +35,7 @@ Unmixing::Unmixing(std::size_t outputs, std::size_t channels)
     : filters_(outputs, channels),
       patterns_(outputs, channels),
       motion_(outputs, outputs),
+      step_(outputs, outputs),
       change_(outputs, channels),
       wide_(outputs, channels),
       overlap_(outputs, outputs) {
@@ -102,6 +104,16 @@ void Unmixing::move(Matrix<float>& step, std::span<const float> powers) noexcept
   staleness_ += size * size / 2;
 }
 
+void Unmixing::move_to(const Matrix<float>& filters, std::span<const float> powers) noexcept {
+  update_patterns(1e-4F);
+  wide_.fill([&](std::size_t i, std::size_t c) { return filters[i][c]; });
+  dots(overlap_, wide_, patterns_);
+  step_.fill([&](std::size_t i, std::size_t j) {
+    return i == j || overlap_[i][i] == 0 ? 0 : -overlap_[i][j] / overlap_[i][i];
+  });
+  move(step_, powers);
+}
+
 // Newton's iteration for an inverse, A <- A (2 I - B A), which squares the error.
 bool Unmixing::update_patterns(float tolerance) noexcept {
   if (staleness_ + motion_size_ <= tolerance) return true;
@@ -121,6 +133,11 @@ bool Unmixing::update_patterns(float tolerance) noexcept {
 void Unmixing::refine_patterns() noexcept {
   staleness_ = std::max(staleness_, 0.01F);  // rounding in B has moved it too
   update_patterns(1e-7F);
+}
+
+double Unmixing::pattern_length(std::size_t output) const noexcept {
+  const auto pattern = patterns_.row(output);
+  return std::sqrt(std::transform_reduce(pattern.begin(), pattern.end(), pattern.begin(), 0.0));
 }
 
 bool Unmixing::spare(std::size_t output) const noexcept {

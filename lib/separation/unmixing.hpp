@@ -11,6 +11,13 @@
 
 namespace gaussline {
 
+inline bool uses_channel(const Matrix<float>& filters, std::size_t channel) noexcept {
+  for (std::size_t i = 0; i < filters.rows(); ++i) {
+    if (filters[i][channel] != 0) return true;
+  }
+  return false;
+}
+
 class Unmixing {
  public:
   Unmixing(std::size_t outputs, std::size_t channels);
@@ -26,6 +33,8 @@ class Unmixing {
 
   /// B <- (I - step) B, once the step has been shortened to what is safe for outputs of these powers.
   void move(Matrix<float>& step, std::span<const float> powers) noexcept;
+  /// Moves B to a matrix near it, keeping the outputs' scales.
+  void move_to(const Matrix<float>& filters, std::span<const float> powers) noexcept;
   /// Takes out what rounding has added to a complex B.
   void keep_complex() noexcept { make_complex(filters_); }
   /// Brings A up to date if B may have moved by more than `tolerance`. False if A is no longer finite.
@@ -35,6 +44,8 @@ class Unmixing {
 
   [[nodiscard]] const Matrix<float>& filters() const noexcept { return filters_; }
   [[nodiscard]] const Matrix<double>& patterns() const noexcept { return patterns_; }
+  /// How large a unit of the output is across the channels.
+  [[nodiscard]] double pattern_length(std::size_t output) const noexcept;
   [[nodiscard]] bool spare(std::size_t output) const noexcept;
 
   void serialize(Archive& archive) { archive(filters_, patterns_, motion_, motion_size_, staleness_); }
@@ -51,6 +62,7 @@ class Unmixing {
   /// The norm of B A - I, but for that motion.
   float staleness_ = 0;
   // Scratch.
+  Matrix<float> step_;
   Matrix<float> change_;
   Matrix<double> wide_;
   Matrix<double> overlap_;

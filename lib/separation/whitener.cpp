@@ -6,9 +6,10 @@
 #include "base/require.hpp"
 #include "kernels/flush_denormals.hpp"
 #include "kernels/products.hpp"
-#include "separation/linear_path.hpp"
 #include "separation/matching.hpp"
 #include "separation/moments.hpp"
+#include "separation/path/linear_path.hpp"
+#include "separation/path/onset_limiter.hpp"
 #include "separation/principal_axes.hpp"
 
 namespace gaussline {
@@ -52,7 +53,7 @@ struct Whitener::Impl {
         segments(kSegments, Moments(size)),
         matrix(size, size),
         mean(size),
-        peaks(size),
+        limiter(size, config.window_frames),
         previous_axes(size, size),
         window(size),
         principal(size),
@@ -64,6 +65,14 @@ struct Whitener::Impl {
         candidates(size),
         order(size) {}
 
+  std::size_t pass(const InputView& in, const OutputView& out, std::size_t first) noexcept {
+    return path.pass(in, out, first, [this](Rows<const float> x, std::size_t frames) {
+      const OutputView y = path.map.apply(x, frames, size, path.counts.missing_samples);
+      if (!path.frozen) limiter.apply(y);
+      return y;
+    });
+  }
+
   void take_hop(bool freezing) noexcept {
     const std::size_t frames = path.screen.screen(path.counts);
     if (segments[newest].frames() >= static_cast<double>(segment_frames)) {
@@ -72,25 +81,20 @@ struct Whitener::Impl {
     }
     segments[newest].add(path.screen.samples(), frames, work);
     const double held = segments[newest].frames();
+    const bool swelled = limiter.swelled();
+    limiter.reset();
+    const bool woke = rank == 0 && std::ranges::any_of(path.screen.channels(),
+                                                       [](const auto& channel) { return channel.range > 0; });
     // At the start, each doubling of the frames is worth a refresh.
-    if (freezing || held >= static_cast<double>(segment_frames) || held >= 2 * estimated_from || rank == 0 ||
-        swelled()) {
+    if (freezing || held >= static_cast<double>(segment_frames) || held >= 2 * estimated_from || woke ||
+        swelled) {
       refresh();
-      path.map.fade_to(matrix, mean,
-                       freezing || path.counts.frames == frames ? 0 : std::min(frames, kHopFrames));
+      const bool at_once = freezing || path.counts.frames == frames;
+      path.map.fade_to(matrix, mean, at_once ? 0 : std::min(frames, swelled ? kShortFadeFrames : kHopFrames));
     }
-  }
-
-  /// A matrix fitted to the quiet before an onset would blow it up for the rest of the segment.
-  [[nodiscard]] bool swelled() const noexcept {
-    for (std::size_t c = 0; c < size; ++c) {
-      if (path.screen.channels()[c].peak > 2 * peaks[c]) return true;
-    }
-    return false;
   }
 
   void refresh() noexcept {
-    std::ranges::transform(path.screen.channels(), peaks.begin(), &InputScreen::Channel::peak);
     window.clear();
     for (const Moments& segment : segments) window.add(segment);
     estimated_from = window.frames();
@@ -140,12 +144,12 @@ struct Whitener::Impl {
     estimated_from = 0;
     matrix.clear();
     std::ranges::fill(mean, 0.0);
-    std::ranges::fill(peaks, 0.0F);
+    limiter.reset();
     previous_axes.clear();
   }
 
   void serialize(Archive& archive) {
-    archive(path, segments, estimated_from, rank, matrix, mean, peaks, previous_axes);
+    archive(path, segments, estimated_from, rank, matrix, mean, limiter, previous_axes);
     archive.within(newest, 0, kSegments - 1);
   }
 
@@ -160,8 +164,7 @@ struct Whitener::Impl {
   std::size_t rank = 0;
   Matrix<float> matrix;
   std::vector<double> mean;
-  /// The channels' at the last refresh.
-  std::vector<float> peaks;
+  OnsetLimiter limiter;
   Matrix<double> previous_axes;
   // Scratch.
   WhitenerStatus status;
@@ -185,7 +188,7 @@ bool Whitener::process(InputView in, OutputView out) noexcept {
   if (!shapes_match(in, impl_->size, out, impl_->size)) return false;
   const FlushDenormals flush;
   for (std::size_t done = 0; done < in.frames();) {
-    done += impl_->path.pass(in.slice(done, in.frames() - done), out.slice(done, in.frames() - done));
+    done += impl_->pass(in, out, done);
     if (impl_->path.screen.room() == 0) impl_->take_hop(false);
   }
   return true;

@@ -141,6 +141,11 @@ void register_all() {
   }
   for (const Input input : {Input::kNoise, Input::kSpeech})
     time_stage("post_nonlinear", {input, 4, 4096, 1 << 20}, separator(48000, Model::kPostNonlinear));
+  time_stage("removing", {Input::kNoise, 8, 4096, 1 << 20}, [](std::size_t channels) {
+    Separator remover({.channels = channels});
+    remover.remove(std::array<std::size_t, 1>{0});
+    return remover;
+  });
   time_stage("complex", {Input::kRadio, 8, 4096, 1 << 20}, [](std::size_t channels) {
     return Separator({.channels = channels, .rate_hz = 2e7, .complex = true});
   });

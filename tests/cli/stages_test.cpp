@@ -72,6 +72,23 @@ TEST_F(Stages, SeparateFindsTheSourcesAndDescribesThem) {
       << "the flat source";
 }
 
+TEST_F(Stages, SeparateTakesAFileWhoseMixtureJumpsStretchByStretch) {
+  Signals jumping = mixture_;
+  for (std::size_t t = 24'000; t < kMixtureFrames; ++t) {
+    std::swap(jumping[0][t], jumping[1][t]);
+    jumping[2][t] = 10 - jumping[2][t];
+  }
+  write_signals("jumping.wav", jumping);
+  const std::string summary = run("gaussline separate jumping.wav -o out.wav --passes 1").err;
+  EXPECT_THAT(summary, testing::ContainsRegex("the mixture jumps at 0\\.(499|5)"));
+  Signals before = signals_of("out.wav");
+  for (std::vector<float>& channel : before) channel.resize(23'900);
+  for (std::vector<float> source : sources_) {
+    source.resize(23'900);
+    EXPECT_GT(best_db(source, before), 28);
+  }
+}
+
 TEST_F(Stages, SeparateSaysWhenThereIsNothingToSplit) {
   write_signals("mono.wav", {mixture_[0], mixture_[0]});
   EXPECT_THAT(run("gaussline separate mono.wav -o out.wav -q").err, HasSubstr("a single signal"));

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <limits>
 
 #include "gaussline/separator.hpp"
 #include "support/measures.hpp"
@@ -107,6 +108,41 @@ TEST_F(Cleaning, RemovesASourceOnlyOnceLockedAndKeepsTheOffsets) {
     for (std::size_t t = 24576; t < x_.frames; ++t) ASSERT_NEAR(cleaned[c][t], expected[c][t], 0.05);
   }
   EXPECT_THROW(separator.remove(std::array<std::size_t, 1>{5}), std::invalid_argument);
+}
+
+TEST_F(Cleaning, AFaultStaysInItsOwnChannelAndAGapIsFilledFromTheOthers) {
+  Separator learned({.channels = 5});
+  through(learned, x_);
+  learned.freeze();
+  learned.remove(std::array<std::size_t, 1>{0});
+  const Signal clean = x_.slice(0, 4000);
+  const Signal expected = through(learned, clean);
+
+  Signal x = clean;
+  x[0][500] += 30;
+  x[3][900] = 1e30F;
+  std::ranges::fill(x[1].subspan(1500, 600), std::numeric_limits<float>::quiet_NaN());
+  x[4][1700] = std::numeric_limits<float>::infinity();
+  const Signal y = through(learned, x);
+  for (std::size_t c = 0; c < 5; ++c) {
+    for (std::size_t t = 0; t < x.frames; ++t) {
+      const float spike = std::isfinite(x[c][t]) ? x[c][t] - clean[c][t] : 0;
+      ASSERT_NEAR(y[c][t], expected[c][t] + spike, 0.02) << c << " " << t;
+    }
+  }
+  EXPECT_EQ(learned.status().counts.missing_samples, 601U);
+}
+
+TEST_F(Cleaning, ALoudSourceIsNotTakenForASpike) {
+  // The source to remove is heard almost only on the first channel.
+  const Table mixing{{1, 0.5, 0.3}, {0.05, 1, -0.5}, {0, 0.4, 1}};
+  Separator separator({.channels = 3});
+  const std::array unwanted{best_output(through(separator, mix(mixing, s_)), s_, 0, 30000, 1024)};
+  separator.freeze();
+  separator.remove(unwanted);
+  Signal s = s_.slice(0, 1000);
+  s[0][500] = 200;
+  EXPECT_LT(std::abs(through(separator, mix(mixing, s))[0][500]), 10);
 }
 
 }  // namespace

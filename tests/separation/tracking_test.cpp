@@ -93,6 +93,16 @@ TEST(Tracking, ASlowStreamRecoversSoonAfterAChannelReturns) {
   EXPECT_GT(separation_db(through(separator, x), s, 16000, 4000), 25);
 }
 
+TEST(Tracking, KeepsItsMatrixThroughABriefDropout) {
+  Random random(7);
+  const Signal s = sources(std::vector(3, Shape::kLaplace), 36000, random);
+  Signal x = mix(random_mixing(3, random), s);
+  std::ranges::fill(x[1].subspan(32768, 1536), 0.0F);
+  Separator separator({.channels = 3});
+  EXPECT_GT(separation_db(through(separator, x), s, 34304, 1024), 33);
+  EXPECT_EQ(separator.status().relocks, 0U);
+}
+
 TEST(Tracking, UpdatesMakeNoClicks) {
   // Smooth sources, so that any step in an output is the separator's own.
   Signal s(2, 40000);

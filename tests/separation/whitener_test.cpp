@@ -100,6 +100,23 @@ TEST(Whitener, ForgetsABurstCompletelyOnceItLeavesTheWindow) {
   for (std::size_t i = 0; i < 9; ++i) EXPECT_NEAR(disturbed.matrix()[i], clean.matrix()[i], 1e-5);
 }
 
+TEST(Whitener, DoesNotBlowUpOnsets) {
+  Random random(2);
+  Signal s = talkers(3, 104000);
+  for (float& sample : s[0].subspan(30000, 30000)) sample *= 1e-3F;
+  Whitener whitener({.channels = 3});
+  const Signal y = through(whitener, mix(random_mixing(3, random), s));
+  for (std::size_t c = 0; c < 3; ++c) EXPECT_NEAR(std::sqrt(covariance(y[c], y[c])), 1, 0.4);
+}
+
+TEST(Whitener, LeavesHeavyTailsAsTheyAre) {
+  Random random(3);
+  Signal x = sources({Shape::kLaplace}, 40000, random);
+  x[0][30000] = 25;
+  Whitener whitener({});
+  EXPECT_NEAR(through(whitener, x)[0][30000], 25, 1);
+}
+
 TEST(SymmetricEigen, RebuildsItsMatrix) {
   for (const std::size_t size : {1, 2, 5, 60}) {
     Random random(size);

@@ -117,6 +117,15 @@ struct TappedDensity {
   }
 };
 
+struct RemovingSeparator {
+  static constexpr const char* kName = "removing_separator";
+  static Separator make(std::size_t channels) {
+    Separator separator({.channels = channels});
+    separator.remove(std::array<std::size_t, 1>{1});
+    return separator;
+  }
+};
+
 struct KindName {
   template <class Kind>
   static std::string GetName(int /*index*/) {  // NOLINT(readability-identifier-naming): GoogleTest's name
@@ -126,7 +135,7 @@ struct KindName {
 
 using AllKinds = testing::Types<RobustGaussianizer, PaperGaussianizer, SymmetricWhitener, PrincipalWhitener,
                                 SoundSeparator, SlowSeparator, HomomorphicSeparator, PostNonlinearSeparator,
-                                ComplexSeparator, KnownSourceSeparator>;
+                                ComplexSeparator, KnownSourceSeparator, RemovingSeparator>;
 
 template <class... Kinds>
 testing::Types<Kinds..., PlainDensity, TappedDensity> with_densities(testing::Types<Kinds...>);

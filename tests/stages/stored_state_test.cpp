@@ -1,7 +1,10 @@
 // The files in v1/ are states that format version 1 wrote. They must load, whole, in every later version, so
 // they are never written again. Each has learned from the first 6000 frames of `stored_stream()`.
+// With GAUSSLINE_STORE_STATES set, a file that is missing is written.
 #include <gtest/gtest.h>
 
+#include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <iterator>
 
@@ -13,21 +16,32 @@ namespace {
 
 constexpr std::size_t kStoredFrames = 6000;
 
-Signal stored_stream() {
+Signal stored_stream(bool complex) {
   Random random(1);
+  if (complex) {
+    return mix({{1, 0, 0.5, -0.2}, {0, 1, 0.2, 0.5}, {-0.3, 0, 2, 0}, {0, -0.3, 0, 2}},
+               sources(std::vector(4, Shape::kBimodal), kStoredFrames + 200, random));
+  }
   return mix({{1, 0.5}, {-0.3, 2}}, sources({Shape::kLaplace, Shape::kUniform}, kStoredFrames + 200, random));
 }
 
 template <class Kind>
 class StoredState : public testing::Test {};
-using StoredKinds = testing::Types<RobustGaussianizer, SymmetricWhitener, SlowSeparator>;
+using StoredKinds =
+    testing::Types<RobustGaussianizer, SymmetricWhitener, SlowSeparator, SoundSeparator, HomomorphicSeparator,
+                   PostNonlinearSeparator, ComplexSeparator, KnownSourceSeparator, RemovingSeparator>;
 TYPED_TEST_SUITE(StoredState, StoredKinds, KindName);
 
 TYPED_TEST(StoredState, Version1CarriesOnWhereItStopped) {
   const std::string path = std::string(GAUSSLINE_STORED_STATES) + "/" + TypeParam::kName + ".gaussline";
-  const Signal x = stored_stream();
-  auto fresh = TypeParam::make(2);
+  const Signal x = stored_stream(std::is_same_v<TypeParam, ComplexSeparator>);
+  auto fresh = TypeParam::make(x.channels);
   through(fresh, x.slice(0, kStoredFrames));
+  if (std::getenv("GAUSSLINE_STORE_STATES") != nullptr && !std::filesystem::exists(path)) {
+    const std::vector<std::byte> state = fresh.save();
+    std::ofstream(path, std::ios::binary)
+        .write(reinterpret_cast<const char*>(state.data()), std::ssize(state));
+  }
 
   std::ifstream file(path, std::ios::binary);
   const std::vector<char> bytes(std::istreambuf_iterator<char>(file), {});

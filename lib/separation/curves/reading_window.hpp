@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/archive.hpp"
+#include "base/golden.hpp"
 #include "gaussline/frames.hpp"
 
 namespace gaussline {
@@ -22,7 +23,7 @@ class ReadingWindow {
   void reset() noexcept {
     std::ranges::fill(ring_, 0.0F);
     head_ = held_ = 0;
-    taken_ = phase_ = 0;
+    taken_ = draws_ = 0;
   }
 
   /// A missing sample is stored as NaN. A frame in which nothing moved is left out, so silence costs nothing.
@@ -53,8 +54,7 @@ class ReadingWindow {
   /// all.
   void draw(Matrix<float>& to) noexcept {
     for (std::size_t t = 0; t < to.columns(); ++t) {
-      phase_ += 0x9E3779B97F4A7C15U;
-      const float* const drawn = frame(((phase_ >> 32) * held_) >> 32);
+      const float* const drawn = frame(golden_place(++draws_, held_));
       for (std::size_t c = 0; c < channels_; ++c) to[c][t] = drawn[c];
     }
   }
@@ -73,7 +73,7 @@ class ReadingWindow {
   void serialize(Archive& archive) {
     archive.within(head_, 0, kFrames - 1);
     archive.within(held_, 0, kFrames);
-    archive(taken_, phase_, ring_);
+    archive(taken_, draws_, ring_);
   }
 
  private:
@@ -86,7 +86,7 @@ class ReadingWindow {
   std::size_t head_ = 0;
   std::size_t held_ = 0;
   std::uint64_t taken_ = 0;
-  std::uint64_t phase_ = 0;
+  std::uint64_t draws_ = 0;
 };
 
 }  // namespace gaussline

@@ -60,15 +60,13 @@ void Straightener::reset() noexcept {
 }
 
 InputView Straightener::apply(InputView in) noexcept {
-  for (std::size_t c = 0; c < curves_.size(); ++c)
-    copy_strided(in.channel(c), in.frame_stride(), hop_.readings[c], 1, in.frames());
+  copy_block(in, view_of<float>(hop_.readings, in.frames(), in.channels()));
   return straighten(in.frames());
 }
 
 InputView Straightener::straighten(std::size_t frames) noexcept {
   hop_.place(curves_, frames);
-  const Rows<float> values = hop_.values;
-  return {values.data, frames, curves_.size(), 1, values.stride};
+  return view_of<float>(hop_.values, frames, curves_.size());
 }
 
 InputView Straightener::draw() noexcept {

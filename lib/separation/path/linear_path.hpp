@@ -1,0 +1,41 @@
+// The route of a block through the whitener or the separator: in through the screen, out through the map.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "base/strided.hpp"
+#include "separation/input_screen.hpp"
+#include "separation/path/linear_map.hpp"
+
+namespace gaussline {
+
+struct LinearPath {
+  LinearPath(std::size_t channels, std::size_t hop_frames) : screen(channels, hop_frames), map(channels) {}
+
+  void reset() noexcept {
+    screen.reset();
+    map.reset();
+    counts = {};
+    frozen = false;
+  }
+
+  /// Maps the frames from `first` up to the end of the hop, and holds them unless frozen. Returns how many
+  /// that was. `apply(rows, frames)` gives the stage's output, by way of `map`.
+  std::size_t pass(const InputView& in, const OutputView& out, std::size_t first, auto apply) noexcept {
+    const std::size_t frames = std::min(in.frames() - first, screen.room());
+    copy_block(apply(screen.stage(in.slice(first, frames)), frames), out.slice(first, frames));
+    counts.frames += frames;
+    if (!frozen) screen.hold(frames);
+    return frames;
+  }
+
+  void serialize(Archive& archive) { archive(screen, map, counts, frozen); }
+
+  InputScreen screen;
+  LinearMap map;
+  StreamCounts counts;
+  bool frozen = false;
+};
+
+}  // namespace gaussline

@@ -1,0 +1,54 @@
+// Takes chosen outputs out of the channels: x - A_r B_r (x - mean), where r are the outputs removed.
+//
+// The part that is taken out is worked out from mended frames, so a fault in one channel stays in that
+// channel. A spike or a stuck sample is passed on there, and a missing one is written as its estimate.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/archive.hpp"
+#include "base/matrix.hpp"
+#include "separation/path/linear_map.hpp"
+#include "separation/removal/mender.hpp"
+#include "separation/removal/mixture.hpp"
+
+namespace gaussline {
+
+class Remover {
+ public:
+  Remover(std::size_t outputs, std::size_t channels);
+
+  /// Forgets the stream, and keeps the choice.
+  void reset() noexcept { mender_.reset(); }
+
+  /// I and Q go together if `complex`. Returns whether that is a change.
+  bool choose(std::span<const std::size_t> outputs, bool complex) noexcept;
+
+  /// Fades `map` to the part that is to be taken out, or to nothing unless `trusted`.
+  void aim(const Mixture& mixture, bool trusted, LinearMap& map, std::size_t fade_frames) noexcept;
+  /// Gives the mender the mixture, which costs more than a hop of frames when there are many channels.
+  void expect(const Mixture& mixture) noexcept { mender_.expect(mixture); }
+
+  /// The mended frames alone, which hold until the next call.
+  Rows<const float> mend(Rows<const float> x, std::size_t frames) noexcept {
+    mender_.mend(x, frames, mended_);
+    return mended_;
+  }
+  /// At most a hop at a time. It counts the missing samples. The result holds until `map` is next used.
+  OutputView apply(Rows<const float> x, std::size_t frames, LinearMap& map, std::uint64_t& missing) noexcept;
+
+  void serialize(Archive& archive) { archive(removed_, mender_); }
+
+ private:
+  std::vector<std::uint8_t> removed_;
+  Mender mender_;
+  // Scratch.
+  Matrix<float> removed_patterns_;
+  Matrix<float> projection_;
+  Matrix<float> mended_;
+};
+
+}  // namespace gaussline
