@@ -29,6 +29,7 @@ add_library(gaussline STATIC
   density/refinement.cpp
   density/rotation.cpp
   density/scorer.cpp
+  density/spread.cpp
   kernels/kernels.cpp
   marginal/envelope_score.cpp
   marginal/exact_parzen.cpp

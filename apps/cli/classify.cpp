@@ -14,6 +14,11 @@
 namespace gaussline::cli {
 namespace {
 
+std::size_t most_probable(InputView posteriors, std::size_t t) {
+  const std::span<const float> frame(&posteriors(t, 0), posteriors.channels());
+  return std::ranges::max_element(frame) - frame.begin();
+}
+
 class Classify : public Command {
  public:
   [[nodiscard]] Help help() const override {
@@ -48,14 +53,15 @@ class Classify : public Command {
     if (!load_.empty()) inputs.push_back(load_);
     // Both are opened before the work, so that a bad path is refused at once.
     std::optional<LabelledInput> test;
-    if (has_test()) test.emplace(reading(paths_.back()), label_);
+    if (has_test()) test.emplace(reading(paths_.back()));
     std::optional<io::OutputFile> save_file;
     if (!save_.empty()) save_file.emplace(save_, inputs);
 
+    SavedState state = load_.empty() ? SavedState{} : read_state(load_);
     Classifier classifier =
-        load_.empty() ? trained(inputs) : load_part<Classifier>(read_state(load_).stage, load_);
-    if (save_file) save_file->write(classifier.save());
-    if (test) apply(classifier, *test, inputs);
+        load_.empty() ? trained(inputs, state.offsets) : load_part<Classifier>(state.stage, load_);
+    if (save_file) write_state(*save_file, {.stage = classifier.save(), .offsets = state.offsets});
+    if (test) apply(classifier, *test, inputs, state.offsets);
     if (save_file) {
       save_file->commit();
       say(fmt::format("Wrote {}", save_file->name()));
@@ -83,6 +89,7 @@ class Classify : public Command {
   [[nodiscard]] InputOptions reading(const std::string& path) const {
     InputOptions options = input_;
     options.path = path;
+    options.read.text_column = label_;
     return options;
   }
 
@@ -92,7 +99,7 @@ class Classify : public Command {
     if (priors.front() > 0) return priors;
     for (const std::string& item : priors_) {
       const std::size_t sign = item.rfind('=');
-      const auto named = std::ranges::find(labels, item.substr(0, sign));
+      const auto named = std::ranges::find(labels, plain_label(item.substr(0, sign)));
       if (sign == std::string::npos || named == labels.end()) {
         throw std::invalid_argument(
             fmt::format("--priors: '{}' is not LABEL=WEIGHT for one of {}", item, fmt::join(labels, ", ")));
@@ -105,10 +112,12 @@ class Classify : public Command {
     return priors;
   }
 
-  /// Adds the files behind TRAIN to `inputs`.
-  [[nodiscard]] Classifier trained(std::vector<std::string>& inputs) const {
-    LabelledInput train(reading(paths_.front()), label_);
+  /// Adds the files behind TRAIN to `inputs`, and gives the offsets that were taken off its channels.
+  [[nodiscard]] Classifier trained(std::vector<std::string>& inputs, std::vector<double>& offsets) const {
+    LabelledInput train(reading(paths_.front()));
     std::ranges::copy(train.input().description().files, std::back_inserter(inputs));
+    offsets = train.input().large_offsets(train.features());
+    train.input().take_off(train.features(), offsets);
     const TrainingSet set(train, paths_.front(), label_);
     Classifier classifier({.channels = set.channel_names.size(),
                            .labels = set.labels,
@@ -124,7 +133,8 @@ class Classify : public Command {
     return classifier;
   }
 
-  void apply(Classifier& classifier, LabelledInput& test, const std::vector<std::string>& inputs) const {
+  void apply(Classifier& classifier, LabelledInput& test, const std::vector<std::string>& inputs,
+             const std::vector<double>& offsets) const {
     const ClassifierConfig& config = classifier.config();
     io::Description source = test.input().description();
     std::ranges::copy(inputs, std::back_inserter(source.files));
@@ -132,26 +142,27 @@ class Classify : public Command {
         match_columns(config.channel_names, config.channels, pick(source.channels, test.features()),
                       !input_.channels.empty(), load_.empty() ? paths_.front() : load_, paths_.back());
     for (std::size_t& column : columns) column = test.features()[column];
+    test.input().take_off(columns, offsets);
     ChannelPicker choose(columns, source.channels.size());
-    ResultTable::Columns headings{.numbers = {}, .word = "predicted"};
+    ResultTable::Columns headings{.numbers = {},
+                                  .word = "predicted",
+                                  .name = [&](InputView posteriors, std::size_t t, std::string& label) {
+                                    label = config.labels[most_probable(posteriors, t)];
+                                  }};
     for (const std::string& label : config.labels) headings.numbers.push_back("p_" + label);
-    ResultTable table(output_, source, headings);
+    ResultTable table(output_, source, headings, config.labels.size());
     ConfusionTable confusion(config.labels);
 
     std::vector<float> numbers;
     test.input().pass("Classifying", [&](OutputView block, const io::Extras& extras) {
       const std::size_t classes = config.labels.size();
       numbers.resize(block.frames() * classes);
-      classifier.process(choose(block), interleaved(numbers, classes));
-      const auto predicted = [&](std::size_t t) {
-        const std::span<const float> posteriors(&numbers[t * classes], classes);
-        return static_cast<std::size_t>(std::ranges::max_element(posteriors) - posteriors.begin());
-      };
-      table.write(interleaved(numbers, classes), extras,
-                  [&](std::size_t t) -> std::string_view { return config.labels[predicted(t)]; });
+      const OutputView posteriors = interleaved(numbers, classes);
+      classifier.process(choose(block), posteriors);
+      table.write(posteriors, extras);
       for (std::size_t t = 0; test.has_labels() && t < block.frames(); ++t) {
         if (const std::string truth = test.label_of(block, extras, t); !truth.empty())
-          confusion.add(truth, predicted(t));
+          confusion.add(truth, most_probable(posteriors, t));
       }
     });
     table.commit();

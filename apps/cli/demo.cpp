@@ -59,23 +59,12 @@ SeparationScore score_second_half(InputView sources, InputView channels) {
   return score;
 }
 
-/// A transmitter against all else in its best I and Q pair, over the second half.
-std::string radio_score(InputView transmitters, std::size_t source, InputView pairs) {
-  double best = 0;
-  for (std::size_t c = 0; c < pairs.channels(); c += 2) {
-    std::complex<double> product;
-    double sent_power = 0;
-    double heard_power = 0;
-    for (std::size_t t = pairs.frames() / 2; t < pairs.frames(); ++t) {
-      const std::complex<double> sent(transmitters(t, 2 * source), transmitters(t, 2 * source + 1));
-      const std::complex<double> heard(pairs(t, c), pairs(t, c + 1));
-      product += heard * std::conj(sent);
-      sent_power += std::norm(sent);
-      heard_power += std::norm(heard);
-    }
-    best = std::max(best, std::norm(product) / (sent_power * heard_power));
-  }
-  return fmt::format("{:.1f} dB", 10 * std::log10(best / (1 - best)));
+/// Each transmitter against all else in its best I and Q pair, over the second half.
+std::vector<SourceMatch> radio_matches(InputView transmitters, InputView pairs) {
+  SeparationScore score(pairs.channels() / 2, true);
+  const std::size_t half = pairs.frames() / 2;
+  score.add(transmitters.slice(half, half), pairs.slice(half, half));
+  return score.best();
 }
 
 void run_radio_demo(const std::string& folder) {
@@ -92,9 +81,11 @@ void run_radio_demo(const std::string& folder) {
       .process(view(heard), view(separated));
 
   std::vector<std::vector<std::string>> rows{{"transmitter", "before", "after"}};
+  const std::vector<SourceMatch> before = radio_matches(view(sent), view(heard));
+  const std::vector<SourceMatch> after = radio_matches(view(sent), view(separated));
   for (std::size_t source = 0; source < RadioScene::kNames.size(); ++source) {
-    rows.push_back({std::string(RadioScene::kNames[source]), radio_score(view(sent), source, view(heard)),
-                    radio_score(view(sent), source, view(separated))});
+    rows.push_back({std::string(RadioScene::kNames[source]), fmt::format("{:.1f} dB", before[source].db),
+                    fmt::format("{:.1f} dB", after[source].db)});
   }
   DemoFiles files(folder, {.rate_hz = kSymbolRateHz});
   const std::string antennas_path = files.add("antennas", view(heard));

@@ -68,7 +68,8 @@ Input::Input(const InputOptions& options, Selection selection)
       is_stream_(options.path == "-" || std::filesystem::is_other(options.path)),
       reader_(io::open_reader(options.path, options.read)),
       layout_(lay_out(options, selection, reader_->description().channels)),
-      description_(reader_->description()) {
+      description_(reader_->description()),
+      offsets_(layout_.sources.size()) {
   description_.complex &= layout_.sources == first_channels(description_.channels.size());
   description_.channels = pick(description_.channels, layout_.sources);
   add_filter();
@@ -131,6 +132,31 @@ void Input::add_resampler() {
   description_ = description_.resampled(config.output_rate_hz);
 }
 
+std::vector<double> Input::large_offsets(const ChannelList& channels) const {
+  std::vector<double> offsets;
+  for (const std::size_t channel : channels) offsets.push_back(description_.channels[channel].large_offset);
+  if (std::ranges::count(offsets, 0) == std::ssize(offsets)) offsets.clear();
+  return offsets;
+}
+
+void Input::take_off(const ChannelList& channels, const std::vector<double>& offsets) {
+  for (std::size_t k = 0; k < std::min(channels.size(), offsets.size()); ++k)
+    offsets_[channels[k]] = offsets[k];
+}
+
+double Input::taken_off(std::size_t channel) const noexcept {
+  return options_.filter.highpass_hz > 0 ? 0 : offsets_[channel];
+}
+
+void Input::subtract_offsets(OutputView block, const io::Extras& extras) const {
+  for (std::size_t c = 0; c < offsets_.size(); ++c) {
+    if (offsets_[c] == 0) continue;
+    const std::optional<std::size_t> column = reader_->description().channels[layout_.sources[c]].column;
+    for (std::size_t t = 0; t < block.frames(); ++t)
+      block(t, c) = static_cast<float>((column ? extras.number(t, *column) : block(t, c)) - offsets_[c]);
+  }
+}
+
 void Input::reopen() {
   const std::size_t channels = reader_->description().channels.size();
   reader_ = io::open_reader(options_.path, options_.read);
@@ -172,6 +198,7 @@ std::uint64_t Input::pass(const std::string& activity, const BlockHandler& handl
     stopped_ = false;
     while (!stopped_ && !interrupted()) {
       const OutputView block = choose(raw.slice(0, reader_->read(raw)));
+      subtract_offsets(block, reader_->extras());
       const OutputView working = leading_channels(block, layout_.working);
       if (filter_) filter_->process(working, working);
       // The read that finds the end may still bring annotations.

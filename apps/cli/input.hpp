@@ -64,6 +64,13 @@ class Input {
   /// Makes every pass start from this saved filter.
   void resume_filter(std::vector<std::byte> state) { filter_start_ = std::move(state); }
 
+  /// The large offset of each of these channels of a block, or none if all are small.
+  [[nodiscard]] std::vector<double> large_offsets(const ChannelList& channels) const;
+  /// Has each offset taken off its channel before the samples are rounded to floats.
+  void take_off(const ChannelList& channels, const std::vector<double>& offsets);
+  /// What a channel's samples lack for that, after any filter.
+  [[nodiscard]] double taken_off(std::size_t channel) const noexcept;
+
   /// Hands over every block, which the handler may overwrite, until the end or an interrupt; then prints the
   /// reader's warnings, on the first pass. Returns the frames handed over. Throws if there were none.
   std::uint64_t pass(const std::string& activity, const BlockHandler& handle);
@@ -84,6 +91,7 @@ class Input {
   void add_filter();
   void add_resampler();
   void reopen();
+  void subtract_offsets(OutputView block, const io::Extras& extras) const;
   [[nodiscard]] std::size_t frames_to_read() const;
 
   InputOptions options_;
@@ -94,6 +102,8 @@ class Input {
   std::optional<Filter> filter_;
   std::vector<std::byte> filter_start_;
   std::optional<Resampler> resampler_;
+  /// For each of a block's channels.
+  std::vector<double> offsets_;
   std::size_t passes_ = 0;
   bool stopped_ = false;
 };

@@ -26,8 +26,19 @@ bool label_before(const std::string& a, const std::string& b) {
   return rank(a) < rank(b);
 }
 
-LabelledInput::LabelledInput(const InputOptions& options, const std::string& label)
+std::string plain_label(std::string label) {
+  const std::optional<double> number = label_number(label);
+  if (!number) return label;
+  if (std::isnan(*number)) return {};
+  if (label.find('.') == std::string::npos || label.find_first_of("eE") != std::string::npos) return label;
+  const std::size_t last = label.find_last_not_of('0');
+  label.resize(label[last] == '.' ? last : last + 1);
+  return label.empty() ? "0" : label;
+}
+
+LabelledInput::LabelledInput(const InputOptions& options)
     : input_(options, Selection::kChosenAndRest), features_(first_channels(input_.working_channels())) {
+  const std::string& label = options.read.text_column;
   if (label.empty()) return;
   const std::vector<io::Channel>& channels = input_.description().channels;
   label_column_ = input_.description().find_column(label);
@@ -46,13 +57,8 @@ std::string LabelledInput::name_columns() const {
 }
 
 std::string LabelledInput::label_of(InputView block, const io::Extras& extras, std::size_t frame) const {
-  std::string label = label_column_ ? std::string(extras.cell(frame, *label_column_))
-                                    : fmt::format("{}", block(frame, *label_channel_));
-  const std::optional<double> number = label_number(label);
-  if (number && std::isnan(*number)) return {};
-  const std::size_t last = label.find_last_not_of('0');
-  if (number && last != std::string::npos && last > 0 && label[last] == '.') label.resize(last);
-  return label;
+  return plain_label(label_column_ ? std::string(extras.cell(frame, *label_column_))
+                                   : fmt::format("{}", block(frame, *label_channel_)));
 }
 
 }  // namespace gaussline::cli

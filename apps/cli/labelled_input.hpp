@@ -13,10 +13,13 @@ namespace gaussline::cli {
 /// Numbers in their order, then the other labels alphabetically.
 [[nodiscard]] bool label_before(const std::string& a, const std::string& b);
 
+/// A number loses the zeros that end its fraction, so that 1.50 is 1.5 and 1.0 is 1. NaN is no label.
+[[nodiscard]] std::string plain_label(std::string label);
+
 class LabelledInput {
  public:
-  /// `label` is a column's or a channel's name.
-  LabelledInput(const InputOptions& options, const std::string& label);
+  /// `options.read.text_column` names the labels' column or channel.
+  explicit LabelledInput(const InputOptions& options);
 
   [[nodiscard]] Input& input() noexcept { return input_; }
   [[nodiscard]] bool has_labels() const noexcept { return label_column_ || label_channel_; }
@@ -25,7 +28,7 @@ class LabelledInput {
   /// The name of every column, for a message.
   [[nodiscard]] std::string name_columns() const;
 
-  /// Empty if the frame has none. 1 and 1.0 are one label.
+  /// Empty if the frame has none.
   [[nodiscard]] std::string label_of(InputView block, const io::Extras& extras, std::size_t frame) const;
 
  private:

@@ -58,11 +58,13 @@ Output::Output(const OutputOptions& options, io::Description blocks, const Chann
 }
 
 void Output::write(OutputView block, const io::Extras& extras) {
-  writer_->write(picker_(block), extras);
+  // Samples that are only copied take less time to write than to hand to another core.
+  writer_->writes_text() ? behind_(block, extras) : writer_->write(picker_(block), extras);
   frames_ += block.frames();
 }
 
 void Output::commit() {
+  behind_.finish();
   writer_->commit();
   std::ranges::for_each(writer_->warnings(), warn);
   report_written(path_, describe_extent(channels_, frames_, rate_hz_));

@@ -10,6 +10,7 @@
 #include "channel_picker.hpp"
 #include "command.hpp"
 #include "gaussline/io.hpp"
+#include "write_behind.hpp"
 
 namespace gaussline::cli {
 
@@ -42,6 +43,8 @@ class Output {
   ChannelPicker picker_;
   std::unique_ptr<io::Writer> writer_;
   std::uint64_t frames_ = 0;
+  WriteBehind behind_{
+      [this](OutputView block, const io::Extras& extras) { writer_->write(picker_(block), extras); }};
 };
 
 }  // namespace gaussline::cli

@@ -1,39 +1,61 @@
 #include "result_table.hpp"
 
-#include <fmt/format.h>
+#include <algorithm>
 
 #include "console.hpp"
-#include "interrupt.hpp"
 
 namespace gaussline::cli {
 
-ResultTable::ResultTable(const OutputOptions& options, const io::Description& source, const Columns& columns)
-    : path_(options.path), word_place_(columns.word_place), cells_(columns.numbers.size() + 1) {
-  if (io::TableWriter::writes(options.path, options.format)) {
-    std::vector<std::string> names = columns.numbers;
-    names.insert(names.begin() + static_cast<std::ptrdiff_t>(word_place_), columns.word);
-    table_.emplace(options.path, names, source, options.format);
-    return;
+namespace {
+
+/// So that a row's id is carried over, like its date.
+io::Description with_keys_as_text(io::Description source) {
+  for (const io::Channel& channel : source.channels) {
+    if (channel.role == io::Role::kAuxiliary && channel.column)
+      source.text_columns.push_back({.name = channel.name, .column = *channel.column});
   }
-  std::vector<io::Channel> channels;
-  for (const std::string& name : columns.numbers) channels.push_back({.name = name});
-  recording_.emplace(options, source.with_channels(channels), first_channels(channels.size()));
+  std::ranges::sort(source.text_columns, {}, &io::TextColumn::column);
+  return source;
 }
 
-void ResultTable::write(OutputView numbers, const io::Extras& extras, const Words& words) {
-  const std::size_t columns = cells_.size() - 1;
-  if (recording_) return recording_->write(leading_channels(numbers, columns), extras);
+}  // namespace
+
+ResultTable::ResultTable(const OutputOptions& options, const io::Description& source, Columns columns,
+                         std::size_t block_channels)
+    : path_(options.path), columns_(std::move(columns)) {
+  std::vector<std::string> names = columns_.numbers;
+  if (io::TableWriter::writes(options.path, options.format)) {
+    names.insert(names.begin() + static_cast<std::ptrdiff_t>(columns_.word_place), columns_.word);
+    table_.emplace(options.path, names, with_keys_as_text(source), options.format);
+    return;
+  }
+  std::vector<io::Channel> channels(block_channels);
+  for (std::size_t k = 0; k < names.size(); ++k) channels[k].name = names[k];
+  recording_.emplace(options, source.with_channels(channels), first_channels(names.size()));
+}
+
+void ResultTable::write(OutputView numbers, const io::Extras& extras) {
+  if (recording_) return recording_->write(numbers, extras);
+  behind_(numbers, extras);
+  rows_ += numbers.frames();
+}
+
+void ResultTable::write_rows(InputView numbers, const io::Extras& extras) {
+  std::vector<io::TableWriter::Cell> cells(columns_.numbers.size() + 1);
+  std::string word;
   for (std::size_t t = 0; t < numbers.frames(); ++t) {
-    for (std::size_t k = 0; k < columns; ++k) cells_[k < word_place_ ? k : k + 1] = numbers(t, k);
-    cells_[word_place_] = words(t);
-    table_->write_row(cells_, extras, t);
+    for (std::size_t k = 0; k + 1 < cells.size(); ++k)
+      cells[k < columns_.word_place ? k : k + 1] = numbers(t, k);
+    columns_.name(numbers, t, word);
+    cells[columns_.word_place] = word;
+    table_->write_row(cells, extras, t);
   }
   table_->flush();
-  rows_ += numbers.frames();
 }
 
 void ResultTable::commit() {
   if (recording_) return recording_->commit();
+  behind_.finish();
   table_->commit();
   report_written(path_, counted(rows_, "row"));
 }

@@ -20,24 +20,26 @@ class ResultTable {
     std::string word;
     /// How many of the numbers come before the word.
     std::size_t word_place = 0;
+    /// Sets the word for a frame of a block. It is called on another thread.
+    std::function<void(InputView numbers, std::size_t frame, std::string& word)> name;
   };
-  /// The word for a frame of the block. It need last only until the next call.
-  using Words = std::function<std::string_view(std::size_t frame)>;
 
-  /// The rows stand for the frames of `source`.
-  ResultTable(const OutputOptions& options, const io::Description& source, const Columns& columns);
+  /// The rows stand for the frames of `source`. The numbers are the leading channels of each block.
+  ResultTable(const OutputOptions& options, const io::Description& source, Columns columns,
+              std::size_t block_channels);
 
-  /// Takes the leading channels of an interleaved block.
-  void write(OutputView numbers, const io::Extras& extras, const Words& words);
+  void write(OutputView numbers, const io::Extras& extras);
   void commit();
 
  private:
+  void write_rows(InputView numbers, const io::Extras& extras);
+
   std::string path_;
-  std::size_t word_place_;
-  std::vector<io::TableWriter::Cell> cells_;
+  Columns columns_;
   std::optional<io::TableWriter> table_;
   std::optional<Output> recording_;
   std::uint64_t rows_ = 0;
+  WriteBehind behind_{[this](OutputView numbers, const io::Extras& extras) { write_rows(numbers, extras); }};
 };
 
 }  // namespace gaussline::cli

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <filesystem>
 #include <limits>
 
@@ -46,6 +47,15 @@ class HeldBlocks {
   std::vector<float> samples_;
   std::vector<std::pair<std::size_t, io::Extras>> blocks_;
 };
+
+void warn_of_empty_channels(InputView frames, const std::vector<std::string>& names) {
+  for (std::size_t c = 0; c < names.size(); ++c) {
+    std::size_t t = 0;
+    while (t < frames.frames() && !std::isfinite(frames(t, c))) ++t;
+    if (t == frames.frames())
+      warn(fmt::format("{} has no sample in the training frames, so it is not scored", names[c]));
+  }
+}
 
 class Score : public Command {
  public:
@@ -99,24 +109,26 @@ class Score : public Command {
     Density density = job.loads()
                           ? job.resume_stage<Density>([this](DensityConfig& config) { configure(config); })
                           : new_density(job);
+    if (options_.thaw && density.status().frozen)
+      throw std::invalid_argument("--thaw: layers and components cannot follow a stream");
     const ChannelList columns =
         match_columns(density.config().channel_names, density.config().channels, job.working_channels(),
                       !options_.input.channels.empty(), options_.load, options_.input.path);
     const std::vector<std::string> names = names_of(pick(job.working_channels(), columns));
-    ResultTable table(options_.output, job.source(), result_columns(names));
+    job.take_off_offsets(columns);
+    io::Description source = job.source();
+    if (!options_.input.resample_hz)
+      std::ranges::copy(job.input().passed_over(), std::back_inserter(source.channels));
+    ResultTable table(options_.output, source, result_columns(names), Density::kFirstBlame + names.size());
     ScoreReport report(names, job.input().description().rate_hz);
 
     std::vector<float> numbers;
-    std::string blamed;
     const Input::BlockHandler score = [&](OutputView block, const io::Extras& extras) {
       numbers.resize(block.frames() * (Density::kFirstBlame + names.size()));
       const OutputView scores = interleaved(numbers, Density::kFirstBlame + names.size());
       job.in_pieces(block, scores, [&](InputView in, OutputView out) { density.process(in, out); });
       report.add(scores);
-      table.write(scores, extras, [&](std::size_t t) -> std::string_view {
-        name_blamed(scores, t, names, blamed);
-        return blamed;
-      });
+      table.write(scores, extras);
     };
     const StreamCounts before = density.status().counts;
     read(job, ChannelPicker(columns, job.input().working_channels()), density, score);
@@ -152,7 +164,10 @@ class Score : public Command {
   }
 
   [[nodiscard]] ResultTable::Columns result_columns(const std::vector<std::string>& names) const {
-    ResultTable::Columns columns{{"log_density", "p_value"}, "blame", Density::kFirstBlame};
+    const auto name = [names](InputView scores, std::size_t t, std::string& blamed) {
+      name_blamed(scores, t, names, blamed);
+    };
+    ResultTable::Columns columns{{"log_density", "p_value"}, "blame", Density::kFirstBlame, name};
     for (std::size_t c = 0; blame_columns_ && c < names.size(); ++c)
       columns.numbers.push_back("blame_" + names[c]);
     return columns;
@@ -166,6 +181,8 @@ class Score : public Command {
       const InputView frames = held->frames();
       as_bad_data(options_.input.path,
                   [&] { density.fit(frames.slice(0, std::min(frames.frames(), *train_frames_))); });
+      warn_of_empty_channels(frames.slice(0, std::min(frames.frames(), *train_frames_)),
+                             density.config().channel_names);
       held->replay(score);
       held.reset();
     };

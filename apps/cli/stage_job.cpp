@@ -105,6 +105,16 @@ io::OutputFile* StageJob::side_file(const std::string& path) {
   return &side_files_.emplace_back(path, inputs_);
 }
 
+void StageJob::take_off_offsets(const ChannelList& channels) {
+  offsets_ = saved_ ? saved_->offsets : input_.large_offsets(channels);
+  input_.take_off(channels, offsets_);
+}
+
+std::vector<double> StageJob::with_offsets(std::vector<double> mean) const {
+  for (std::size_t c = 0; c < mean.size(); ++c) mean[c] += input_.taken_off(c);
+  return mean;
+}
+
 void StageJob::check_loaded_channels(std::size_t channels) const {
   if (channels == input_.working_channels()) return;
   throw std::invalid_argument(fmt::format("{} was saved for {}, but the input has {}; see --channels",
@@ -172,7 +182,7 @@ void StageJob::apply(const Process& process) {
 }
 
 void StageJob::save(std::vector<std::byte> stage) {
-  SavedState state{.stage = std::move(stage)};
+  SavedState state{.stage = std::move(stage), .offsets = offsets_};
   if (input_.filter()) state.filter = input_.filter()->save();
   write_state(*save_file_, state);
 }

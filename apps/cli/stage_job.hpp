@@ -65,6 +65,11 @@ class StageJob {
   template <class Stage>
   Stage resume_stage(const auto& configure);
 
+  /// Takes the large offsets, or those of --load, off the stage's channels. `make_stage` does so itself.
+  void take_off_offsets(const ChannelList& channels);
+  /// A stage's mean, with them put back.
+  [[nodiscard]] std::vector<double> with_offsets(std::vector<double> mean) const;
+
   /// A further file, opened now so that a bad path is refused before the work. Null for an empty path.
   io::OutputFile* side_file(const std::string& path);
 
@@ -103,6 +108,7 @@ class StageJob {
   Input input_;
   std::vector<std::string> inputs_;
   std::vector<std::string> outputs_;
+  std::vector<double> offsets_;
   std::optional<Output> output_;
   std::size_t result_channels_ = 0;
   std::list<io::OutputFile> side_files_;
@@ -113,6 +119,7 @@ class StageJob {
 
 template <class Stage>
 Stage StageJob::make_stage(const auto& configure) {
+  take_off_offsets(first_channels(input_.working_channels()));
   if (!saved_) {
     std::remove_cvref_t<decltype(std::declval<Stage>().config())> config{.channels =
                                                                              input_.working_channels()};

@@ -1,4 +1,4 @@
-// The files of --save and --load. Without a filter, one is just what the stage's `save` gives.
+// The files of --save and --load. Without a filter or offsets, one is just what the stage's `save` gives.
 #pragma once
 
 #include <cstddef>
@@ -14,6 +14,8 @@ struct SavedState {
   std::vector<std::byte> stage{};
   /// Empty if there was no filter.
   std::vector<std::byte> filter{};
+  /// What was taken off each of the stage's channels. Empty if nothing was.
+  std::vector<double> offsets{};
 };
 
 [[nodiscard]] SavedState read_state(const std::string& path);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <stdexcept>
 
@@ -38,6 +39,23 @@ void require_enough(const SeenClasses& seen, const std::string& path, const std:
       fmt::format("too few frames in {}: a class needs {}, and {}", path, kMinClassFrames, name_some(rare));
   if (seen.size() - rare.size() < 2) throw std::runtime_error(shortage);
   warn(shortage + ", so it is never predicted");
+}
+
+void warn_of_unshared_channels(const TrainingSet& set) {
+  const std::size_t channels = set.channel_names.size();
+  std::vector<bool> seen(set.labels.size() * channels);
+  for (std::size_t t = 0; t < set.classes.size(); ++t) {
+    for (std::size_t c = 0; c < channels; ++c) {
+      if (std::isfinite(set.samples[t * channels + c])) seen[c * set.labels.size() + set.classes[t]] = true;
+    }
+  }
+  for (std::size_t c = 0; c < channels; ++c) {
+    std::size_t k = 0;
+    while (k < set.labels.size() && seen[c * set.labels.size() + k]) ++k;
+    if (k < set.labels.size())
+      warn(fmt::format("{} is not used, since the class '{}' has no sample of it", set.channel_names[c],
+                       set.labels[k]));
+  }
 }
 
 }  // namespace
@@ -77,6 +95,7 @@ TrainingSet::TrainingSet(LabelledInput& input, const std::string& path, const st
   std::vector<std::size_t> sorted_as(labels.size());
   for (std::size_t k = 0; k < labels.size(); ++k) sorted_as[seen.at(labels[k]).first_seen_as] = k;
   for (std::size_t& index : classes) index = sorted_as[index];
+  warn_of_unshared_channels(*this);
 }
 
 }  // namespace gaussline::cli

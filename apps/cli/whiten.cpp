@@ -40,7 +40,7 @@ class Whiten : public Command {
                           ? job.unitless_results()
                           : numbered_results("component", channels));
     write_matrix(matrix_file, whitener.matrix(), channels);
-    write_matrix(mean_file, whitener.mean(), channels);
+    write_matrix(mean_file, job.with_offsets(whitener.mean()), channels);
     job.finish();
     const std::size_t rank = whitener.status().rank;
     say(fmt::format("Rank {} of {}{}", rank, channels,

@@ -5,8 +5,8 @@
 //
 // Cost: a density's for each class. The product kernel costs O(channels) for each frame that a class holds.
 //
-// Departures from the paper: those of density.hpp, and no class is much narrower in a channel than its few
-// frames can vouch for.
+// Departures from the paper: those of density.hpp, and every class has tails as wide as the classes are on
+// the whole.
 #pragma once
 
 #include <cstddef>

@@ -39,7 +39,8 @@ inline constexpr std::size_t kMinDensityFrames = 32;
 inline constexpr double kAnomalyPValue = 1e-5;
 
 enum class Anomalies {
-  /// They are learned like any frame, so a fault that keeps coming back grows less surprising.
+  /// They are learned once the window has held more than a stray few, so a fault that keeps coming back grows
+  /// less surprising.
   kLearn,
   /// They are not learned, unless they go on for `shift_frames`.
   kSkip,
@@ -104,8 +105,8 @@ class Density {
   /// The settings in force, with every automatic choice filled in.
   [[nodiscard]] const DensityConfig& config() const noexcept;
 
-  /// Resets, learns from these frames all at once, and freezes. It allocates, so call it off the audio
-  /// thread. Throws std::invalid_argument for the wrong channels or too few frames.
+  /// Resets, learns from these frames all at once, less any stray glitches, and freezes. It allocates, so
+  /// call it off the audio thread. Throws std::invalid_argument for the wrong channels or too few frames.
   void fit(InputView frames);
 
   // The rest allocate, and their frames have channels x taps columns: the newest frame's, then each earlier

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "density/scorer.hpp"
 
@@ -9,10 +10,22 @@ namespace gaussline::joint {
 namespace {
 
 constexpr std::size_t kKeptWhole = 4096;
-constexpr std::size_t kSurpriseRow = 0;
-constexpr std::size_t kAnomalyRow = 1;
-/// Anomalies stay out of the calibration, where they would mask the next, until they are this common.
-constexpr float kCommonShare = 0.01F;
+
+Batch held_out_surprises(const Batch& x, const LayerOptions& options) {
+  Batch surprises(1, x.columns());
+  Scorer scorer(x.rows());
+  for (std::size_t k = 0; k < kFolds; ++k) {
+    const Fold fold = fold_of(x.columns(), k);
+    const Layer layer = fit_layer(frames_at(x, fold.kept), options);
+    for_each_run(frames_at(x, fold.held), [&](Rows<const float> rows, std::size_t first, std::size_t count) {
+      RunValues values;
+      scorer.score(layer, rows, count, values.data());
+      scorer.excess(layer, values.data(), count, values.data());
+      for (std::size_t t = 0; t < count; ++t) surprises[0][fold.held[first + t]] = values[t];
+    });
+  }
+  return surprises;
+}
 
 }  // namespace
 
@@ -21,102 +34,90 @@ std::size_t kept_frames(std::size_t window_frames) noexcept {
 }
 
 AdaptiveModel::AdaptiveModel(const DensityConfig& config)
-    : skips_anomalies_(config.anomalies == Anomalies::kSkip),
+    : learns_anomalies_(config.anomalies == Anomalies::kLearn),
       options_{.allow_for_wander = config.time_ordered},
       learner_(config.channels * config.taps, kept_frames(config.window_frames)),
       pace_(config.window_frames, learner_.capacity(), config.shift_frames),
-      notes_(2, learner_.capacity()),
+      surprises_(learner_.capacity()),
       scratch_(1, learner_.capacity()) {}
 
 void AdaptiveModel::reset() noexcept {
   learner_.reset();
   pace_.reset();
-  notes_.clear();
+  std::ranges::fill(surprises_, 0.0F);
+  behind_shift_ = false;
   noted_ = 0;
   calibration_.reset();
 }
 
-void AdaptiveModel::keep(Rows<const float> x, std::size_t t, float surprise, bool anomalous) noexcept {
+void AdaptiveModel::keep(Rows<const float> x, std::size_t t, float surprise) noexcept {
   if (std::isnan(surprise) && !learner_.has_a_sample(x, t)) return;
-  const std::size_t place = learner_.keep(x, t);
-  notes_[kSurpriseRow][place] = surprise;
-  notes_[kAnomalyRow][place] = anomalous ? 1 : 0;
+  surprises_[learner_.keep(x, t)] = surprise;
   ++noted_;
 }
 
 bool AdaptiveModel::learn(Rows<const float> x, const float* surprises, std::span<const float> deviates,
                           std::size_t anomalies) noexcept {
-  const bool skipping = skips_anomalies_ && !pace_.shifting();
+  const bool wants_anomalies = pace_.shifting() || (learns_anomalies_ && pace_.anomalies_recur());
   const bool at_tick = pace_.take(deviates, anomalies, [&](std::size_t t) {
-    const bool anomalous = deviates[t] > kAnomalyDeviate;
-    if (!anomalous || !skipping) keep(x, t, surprises[t], anomalous);
+    if (wants_anomalies || !(deviates[t] > kAnomalyDeviate)) keep(x, t, surprises[t]);
   });
   if (!at_tick) return false;
   const Pace::Orders orders = pace_.tick(learner_.refitting(), std::ranges::none_of(layer().maps, is_absent));
   if (orders.shifted) {
     learner_.abandon_refit();
     learner_.mark();
+    behind_shift_ = true;
   }
   if (orders.forget) {
     learner_.forget_marked();
     noted_ = 0;
   }
   if (orders.refit) learner_.start_refit();
-  advance(Learner::kSliceWork);
-  return orders.shifted;
-}
-
-void AdaptiveModel::advance(std::size_t budget) noexcept {
-  if (!learner_.advance(options_, budget)) return;
-  if (!pace_.shifting()) return calibrate();
-  // The surprises so far say nothing of the new level.
-  pace_.end_shift();
-  calibration_.reset();
-  noted_ = 0;
+  if (!learner_.advance(options_, Learner::kSliceWork)) return orders.shifted;
+  if (std::exchange(behind_shift_, false)) {
+    noted_ = 0;  // The surprises so far say nothing of the new level.
+  } else if (calibrate() && pace_.shifting()) {
+    pace_.end_shift();
+  }
+  return false;
 }
 
 void AdaptiveModel::catch_up() noexcept {
-  if (learner_.size() < kMinDensityFrames) return;
+  // Within a shift there are no surprises to calibrate a new model with.
+  if (learner_.size() < kMinDensityFrames || pace_.shifting()) return;
   learner_.start_refit();
-  if (learner_.advance(options_, LayerFit::kAllAtOnce) && !pace_.shifting()) calibrate();
+  learner_.advance(options_, LayerFit::kAllAtOnce);
+  calibrate();
 }
 
-void AdaptiveModel::calibrate() noexcept {
+bool AdaptiveModel::calibrate() noexcept {
   // The oldest quarter met a model that knew much less than this one.
   const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(noted_ - noted_ / 4, learner_.size()));
-  float anomalies = 0;
-  for (std::size_t age = 0; age < count; ++age) anomalies += notes_[kAnomalyRow][learner_.place_of(age)];
-  const bool common = anomalies > std::max(4.0F, kCommonShare * static_cast<float>(count));
-  std::size_t used = 0;
-  for (std::size_t age = 0; age < count; ++age) {
-    const std::size_t place = learner_.place_of(age);
-    if (common || notes_[kAnomalyRow][place] == 0) scratch_[0][used++] = notes_[kSurpriseRow][place];
-  }
-  calibration_.fit({scratch_[0], used});
+  for (std::size_t age = 0; age < count; ++age) scratch_[0][age] = surprises_[learner_.place_of(age)];
+  return calibration_.fit({scratch_[0], count});
 }
 
-void AdaptiveModel::fit(const Batch& x) {
+Batch AdaptiveModel::fit(const Batch& all) {
+  Batch surprises = held_out_surprises(all, options_);
+  Places ordinary = spread_places(all.columns(), all.columns());
+  std::erase_if(ordinary, [&, limit = glitch_surprise(surprises.row(0))](std::size_t t) {
+    return surprises[0][t] > limit;
+  });
+  Batch x = frames_at(all, ordinary);
+  if (x.columns() < all.columns()) surprises = held_out_surprises(x, options_);
+
   reset();
-  Batch surprises(1, x.columns());
-  Scorer scorer(x.rows());
-  for (std::size_t k = 0; k < kFolds; ++k) {
-    const Fold fold = fold_of(x.columns(), k);
-    const Layer layer = fit_layer(frames_at(x, fold.kept), options_);
-    for_each_run(frames_at(x, fold.held), [&](Rows<const float> rows, std::size_t first, std::size_t count) {
-      RunValues values;
-      scorer.score(layer, rows, count, values.data());
-      scorer.excess(layer, values.data(), count, values.data());
-      for (std::size_t t = 0; t < count; ++t) surprises[0][fold.held[first + t]] = values[t];
-    });
-  }
-  for (const std::size_t t : spread_places(x.columns(), learner_.capacity()))
-    keep(x, t, surprises[0][t], false);
+  for (const std::size_t t : spread_places(x.columns(), learner_.capacity())) keep(x, t, surprises[0][t]);
   noted_ *= 2;  // None of these is too old to calibrate with.
   calibration_.fit(surprises.row(0));
   learner_.adopt(fit_layer(x, options_));
   pace_.skip_frames(x.columns());
+  return x;
 }
 
-void AdaptiveModel::serialize(Archive& archive) { archive(learner_, pace_, notes_, noted_, calibration_); }
+void AdaptiveModel::serialize(Archive& archive) {
+  archive(learner_, pace_, surprises_, noted_, behind_shift_, calibration_);
+}
 
 }  // namespace gaussline::joint

@@ -33,24 +33,25 @@ class AdaptiveModel {
   /// Refits at once, to all that has been kept.
   void catch_up() noexcept;
 
-  /// Learns from these frames alone, and calibrates on each quarter of them in turn, held out.
-  void fit(const Batch& x);
+  /// Learns from these frames alone, and calibrates on each quarter of them in turn, held out. Glitches are
+  /// left out, and the rest returned.
+  Batch fit(const Batch& all);
 
   void serialize(Archive& archive);
 
  private:
-  void keep(Rows<const float> x, std::size_t t, float surprise, bool anomalous) noexcept;
-  void advance(std::size_t budget) noexcept;
-  void calibrate() noexcept;
+  void keep(Rows<const float> x, std::size_t t, float surprise) noexcept;
+  bool calibrate() noexcept;
 
-  bool skips_anomalies_;
+  bool learns_anomalies_;
   LayerOptions options_;
   Learner learner_;
   Pace pace_;
-  /// Beside each kept frame: its surprise, and 1 if it was an anomaly.
-  Matrix<float> notes_;
+  std::vector<float> surprises_;
   /// Frames kept since the start or the last shift.
   std::uint64_t noted_ = 0;
+  /// From a shift until the first refit after it.
+  bool behind_shift_ = false;
   Calibration calibration_;
   Matrix<float> scratch_;
 };

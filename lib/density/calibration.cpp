@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
+#include <vector>
 
 #include "density/marginal_fit.hpp"
 #include "density/scorer.hpp"
@@ -16,15 +18,27 @@ constexpr float kLowestDeviate = -12;
 
 }  // namespace
 
-void Calibration::fit(std::span<float> surprises) noexcept {
+float glitch_surprise(std::span<const float> surprises) {
+  std::vector<float> sorted(surprises.begin(), surprises.end());
+  std::erase_if(sorted, [](float surprise) { return !std::isfinite(surprise); });
+  if (sorted.size() < kFewestSurprises) return std::numeric_limits<float>::infinity();
+  std::ranges::sort(sorted);
+  const float one_in_100 = sorted[sorted.size() - 2 - sorted.size() / 100];
+  const float one_in_10 = sorted[sorted.size() - 2 - sorted.size() / 10];
+  constexpr float kDecadesBeyond = 5;
+  return one_in_100 + kDecadesBeyond * std::max(one_in_100 - one_in_10, std::numbers::ln10_v<float>);
+}
+
+bool Calibration::fit(std::span<float> surprises) noexcept {
   const auto dropped =
       std::ranges::remove_if(surprises, [](float surprise) { return !std::isfinite(surprise); });
   const std::span<float> roots = surprises.first(surprises.size() - dropped.size());
-  if (roots.size() < kFewestSurprises) return;
+  if (roots.size() < kFewestSurprises) return false;
   least_ = kernels().extent(roots.data(), roots.size()).least;
   for (float& root : roots) root = std::sqrt(root - least_);
-  fit_marginal(roots, MapForm::kShrunk, 0, map_);
+  fit_marginal(roots, MapForm::kShrunk, {}, map_);
   limit_upper_tail(map_, std::numbers::sqrt2_v<float>);
+  return true;
 }
 
 void Calibration::deviates(const float* surprises, std::size_t count, float* deviates) const noexcept {

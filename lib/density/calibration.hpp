@@ -13,13 +13,17 @@
 
 namespace gaussline::joint {
 
+/// A surprise past which a frame is a glitch: it is far beyond where the tail of the lower 99% leads.
+float glitch_surprise(std::span<const float> surprises);
+
 class Calibration {
  public:
   [[nodiscard]] bool ready() const noexcept { return !is_absent(map_); }
   void reset() noexcept { set_absent(map_); }
 
-  /// `surprises` is a matrix's row, and is overwritten. NaN is skipped. Too few leave it as it was.
-  void fit(std::span<float> surprises) noexcept;
+  /// `surprises` is a matrix's row, and is overwritten. NaN is skipped. False, with nothing done, for too
+  /// few.
+  bool fit(std::span<float> surprises) noexcept;
 
   /// The p-values' probits, large when p is small, for a run. NaN, or having no map, gives the lowest.
   void deviates(const float* surprises, std::size_t count, float* deviates) const noexcept;

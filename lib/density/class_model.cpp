@@ -64,7 +64,7 @@ void ClassModel::fit(const Batch& x, const LayerOptions& options, const Classifi
   if (config.layers + config.components == 0) return;
   const Batch whole = refining_frames(x);
   if (whole.columns() < kMinDensityFrames) return;
-  mixture_ = plan_refinement(whole, config.layers, config.components, options.least_deviations).fit(whole);
+  mixture_ = plan_refinement(whole, config.layers, config.components, options.widths).fit(whole);
 }
 
 void ClassModel::score(Scorer& scorer, Rows<const float> x, std::size_t count, float* log_density) noexcept {

@@ -17,8 +17,6 @@ namespace gaussline {
 namespace {
 
 constexpr std::string_view kClassifierName = "classifier";
-/// Of the spread between the classes, for a channel that has none within them.
-constexpr double kNarrowestClass = 0.01;
 
 void require_classes(const ClassifierConfig& config, std::size_t classes) {
   require_within("the number of classes", classes, 0, kMaxClasses);
@@ -67,7 +65,7 @@ struct Classifier::Impl {
       : config(validated(settings)),
         rows(config.channels, 1, 1),
         scorer(config.channels),
-        least_deviations(config.channels),
+        widths(config.channels),
         joint_logs(kMaxClasses, joint::kRun) {
     for (std::size_t k = 0; k < config.labels.size(); ++k) classes.emplace_back(config);
     status.classes.resize(classes.size());
@@ -76,21 +74,13 @@ struct Classifier::Impl {
 
   [[nodiscard]] bool refined() const noexcept { return config.layers + config.components > 0; }
 
-  /// A class is given the width that one more frame, as spread as the classes are on the whole, would bring.
   joint::LayerOptions options_for(const joint::ClassModel& model) noexcept {
     for (std::size_t c = 0; c < config.channels; ++c) {
-      joint::Spread all;
-      double squares_within = 0;
-      for (const joint::ClassModel& other : classes) {
-        all.add(other.spread(c));
-        squares_within += other.spread(c).squares;
-      }
-      least_deviations[c] = squares_within > 0
-                                ? std::sqrt(squares_within / all.count / (model.spread(c).count + 1))
-                                : kNarrowestClass * all.deviation();
+      for (std::size_t k = 0; k < classes.size(); ++k) spreads[k] = classes[k].spread(c);
+      widths[c] = joint::widths_among(model.spread(c), std::span(spreads).first(classes.size()));
     }
     return {.form = config.estimator == Estimator::kPaper ? joint::MapForm::kPaper : joint::MapForm::kShrunk,
-            .least_deviations = least_deviations};
+            .widths = widths};
   }
 
   void update_priors() noexcept {
@@ -157,7 +147,8 @@ struct Classifier::Impl {
   // Scratch.
   joint::TapLine rows;
   joint::Scorer scorer;
-  std::vector<double> least_deviations;
+  std::array<joint::Spread, kMaxClasses> spreads{};
+  std::vector<joint::Widths> widths;
   Matrix<float> joint_logs;
 };
 

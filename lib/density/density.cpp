@@ -255,15 +255,14 @@ void Density::fit(InputView frames) {
   require_within("the frames' channels", frames.channels(), impl_->config.channels, impl_->config.channels);
   const FlushDenormals flush;
   const joint::Batch x = tapped_frames(impl_->config, frames);
-  const joint::Batch whole = impl_->refined() ? joint::refining_frames(x) : joint::Batch(0, 0);
-  if (impl_->refined() && whole.columns() < kMinDensityFrames) {
+  const std::size_t whole = impl_->refined() ? joint::refining_frames(x).columns() : kMinDensityFrames;
+  if (whole < kMinDensityFrames) {
     throw std::invalid_argument("layers and components need at least " + std::to_string(kMinDensityFrames) +
-                                " frames with no channel missing, and have " +
-                                std::to_string(whole.columns()));
+                                " frames with no channel missing, and have " + std::to_string(whole));
   }
   reset();
-  impl_->model.fit(x);
-  if (impl_->refined()) impl_->refine(whole);
+  const joint::Batch ordinary = impl_->model.fit(x);
+  if (impl_->refined()) impl_->refine(joint::refining_frames(ordinary));
   impl_->status.frozen = true;
 }
 

@@ -46,8 +46,8 @@ bool LayerFit::advance(Rows<const float> x, const LayerOptions& options, Layer& 
   for (std::size_t work = 0; work < budget; ++slices_done_) {
     if (slices_done_ < channels_) {
       const std::size_t c = slices_done_;
-      const double floor = options.least_deviations.empty() ? 0 : options.least_deviations[c];
-      fit_marginal({x[c], frames_}, options.form, floor, layer.maps[c]);
+      fit_marginal({x[c], frames_}, options.form, options.widths.empty() ? Widths{} : options.widths[c],
+                   layer.maps[c]);
       work += frames_ + kMapWork;
     } else if (slices_done_ < channels_ + kBlocks) {
       add_block(x, slices_done_ - channels_, layer);

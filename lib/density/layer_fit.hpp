@@ -23,7 +23,7 @@ struct LayerOptions {
   /// Frames that mostly wander have shown only part of their range, so such a channel is widened.
   bool allow_for_wander = false;
   /// One for each channel, or none.
-  std::span<const double> least_deviations{};
+  std::span<const Widths> widths{};
 };
 
 class LayerFit {

@@ -17,10 +17,10 @@ constexpr std::size_t kMostPairsToUnmix = 2048;
 constexpr std::size_t kPatienceLayers = 6;
 
 /// Fits the next layer, and passes x through it.
-void grow(Flow& flow, Batch& x, bool straight, std::span<const double> least_deviations) {
-  const std::vector<double> white(x.rows(), 1);
+void grow(Flow& flow, Batch& x, bool straight, std::span<const Widths> widths) {
+  const std::vector<Widths> white(x.rows(), {1, 1});
   Layer layer = fit_layer(x, {.form = straight ? MapForm::kStraight : MapForm::kShrunk,
-                              .least_deviations = flow.layers.empty() ? least_deviations : white});
+                              .widths = flow.layers.empty() ? widths : white});
   turn_to_principal_axes(layer);
   turn_from_gaussian(layer, x,
                      straight ? std::min(kSweepsToUnmix * x.rows(), 2 * kMostPairsToUnmix / x.rows())
@@ -40,7 +40,7 @@ double mean_normal_exponent(const Batch& z) {
 
 }  // namespace
 
-FlowPlan plan_flow(const Batch& x, std::size_t most_layers, std::span<const double> least_deviations) {
+FlowPlan plan_flow(const Batch& x, std::size_t most_layers, std::span<const Widths> widths) {
   const Fold fold = fold_of(x.columns(), 1);
   FlowPlan best;
   double highest = -std::numeric_limits<double>::infinity();
@@ -50,7 +50,7 @@ FlowPlan plan_flow(const Batch& x, std::size_t most_layers, std::span<const doub
     Flow flow;
     double log_jacobian = 0;
     const auto deepen = [&](bool straight) {
-      grow(flow, kept, straight, least_deviations);
+      grow(flow, kept, straight, widths);
       log_jacobian += pass_through(flow.layers.back(), held);
       return log_jacobian + mean_normal_exponent(held);
     };
@@ -67,10 +67,10 @@ FlowPlan plan_flow(const Batch& x, std::size_t most_layers, std::span<const doub
   return best;
 }
 
-Flow fit_flow(Batch x, const FlowPlan& plan, std::span<const double> least_deviations) {
+Flow fit_flow(Batch x, const FlowPlan& plan, std::span<const Widths> widths) {
   Flow flow;
-  if (plan.turn_first) grow(flow, x, true, least_deviations);
-  for (std::size_t k = 0; k < plan.layers; ++k) grow(flow, x, false, least_deviations);
+  if (plan.turn_first) grow(flow, x, true, widths);
+  for (std::size_t k = 0; k < plan.layers; ++k) grow(flow, x, false, widths);
   return flow;
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "density/batch.hpp"
+#include "density/marginal_fit.hpp"
 
 namespace gaussline::joint {
 
@@ -14,7 +15,7 @@ struct FlowPlan {
 };
 
 /// The start, and the depth up to `most_layers`, that give held-out frames the highest likelihood.
-FlowPlan plan_flow(const Batch& x, std::size_t most_layers, std::span<const double> least_deviations);
-Flow fit_flow(Batch x, const FlowPlan& plan, std::span<const double> least_deviations);
+FlowPlan plan_flow(const Batch& x, std::size_t most_layers, std::span<const Widths> widths);
+Flow fit_flow(Batch x, const FlowPlan& plan, std::span<const Widths> widths);
 
 }  // namespace gaussline::joint

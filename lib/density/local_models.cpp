@@ -68,25 +68,23 @@ Clusters k_means(const Batch& y, std::size_t count) {
   return grouped(nearest.centres, count);
 }
 
-Mixture fit_clusters(const Batch& x, Clusters clusters, bool gaussian,
-                     std::span<const double> least_deviations) {
+Mixture fit_clusters(const Batch& x, Clusters clusters, bool gaussian, std::span<const Widths> widths) {
   const std::size_t fewest = std::max<std::size_t>(8, 2 * x.rows());
   std::erase_if(clusters, [&](const Places& members) { return members.size() < fewest; });
   if (clusters.empty()) clusters.push_back(spread_places(x.columns(), x.columns()));
   double frames = 0;
   for (const Places& members : clusters) frames += static_cast<double>(members.size());
-  const std::vector<double> white(x.rows(), 1);
+  const std::vector<Widths> white(x.rows(), {1, 1});
   Mixture mixture;
   for (const Places& members : clusters) {
     Flow& flow = mixture.emplace_back();
     flow.log_weight = static_cast<float>(std::log(static_cast<double>(members.size()) / frames));
     Batch local = frames_at(x, members);
-    flow.layers.push_back(
-        fit_layer(local, {.form = MapForm::kStraight, .least_deviations = least_deviations}));
+    flow.layers.push_back(fit_layer(local, {.form = MapForm::kStraight, .widths = widths}));
     if (gaussian) continue;
     turn_to_principal_axes(flow.layers.back());
     pass_through(flow.layers.back(), local);
-    flow.layers.push_back(fit_layer(local, {.least_deviations = white}));
+    flow.layers.push_back(fit_layer(local, {.widths = white}));
   }
   return mixture;
 }
@@ -108,15 +106,15 @@ Clusters redrawn(const Batch& x, const Mixture& mixture, std::size_t step) {
 
 }  // namespace
 
-Mixture fit_local_models(const Batch& x, std::size_t components, std::span<const double> least_deviations) {
-  Layer overall = fit_layer(x, {.form = MapForm::kStraight, .least_deviations = least_deviations});
-  std::vector<double> floors(x.rows());
+Mixture fit_local_models(const Batch& x, std::size_t components, std::span<const Widths> widths) {
+  Layer overall = fit_layer(x, {.form = MapForm::kStraight, .widths = widths});
+  std::vector<Widths> floors(x.rows());
   for (std::size_t c = 0; c < floors.size(); ++c) {
     const double deviation = invert(overall.maps[c], 1) - invert(overall.maps[c], 0);
     const float step = kernels().extent(x[c], x.columns()).step;
-    floors[c] =
+    floors[c].least =
         std::max({kNarrowestCluster * deviation, std::isfinite(step) ? std::min<double>(step, deviation) : 0,
-                  least_deviations.empty() ? 0 : least_deviations[c]});
+                  widths.empty() ? 0 : widths[c].least});
   }
   Batch standard = x;
   overall.whitening.set_identity();

@@ -5,10 +5,11 @@
 #include <cstddef>
 
 #include "density/batch.hpp"
+#include "density/marginal_fit.hpp"
 
 namespace gaussline::joint {
 
 /// A cluster that is left with too few frames is dropped.
-Mixture fit_local_models(const Batch& x, std::size_t components, std::span<const double> least_deviations);
+Mixture fit_local_models(const Batch& x, std::size_t components, std::span<const Widths> widths);
 
 }  // namespace gaussline::joint

@@ -131,15 +131,24 @@ Edges heights_at_edges(const Grid& grid, const Extent& extent, const BinValues& 
   return heights;
 }
 
+void set_gaussian(CellMap& map, double mean, double deviation, double tail_deviation) {
+  constexpr double kTailsStart = 2.5;
+  set_straight(map, mean, deviation);
+  if (tail_deviation <= deviation) return;
+  map.lowest = cell_at(-kTailsStart) - 1;
+  map.highest = cell_at(kTailsStart);
+  const auto slope = static_cast<float>(std::max(deviation / tail_deviation, 1e-30));
+  set_cells(map, edge_places(), slope, slope);
+}
+
 }  // namespace
 
-void fit_marginal(std::span<const float> samples, MapForm form, double least_deviation,
-                  CellMap& map) noexcept {
+void fit_marginal(std::span<const float> samples, MapForm form, const Widths& widths, CellMap& map) noexcept {
   const Extent extent = kernels().extent(samples.data(), samples.size());
   if (extent.least > extent.most) return set_absent(map);
   if (extent.least == extent.most) {
-    return least_deviation > 0 ? set_straight(map, extent.least, least_deviation)
-                               : set_point_mass(map, extent.least);
+    return widths.least > 0 ? set_gaussian(map, extent.least, widths.least, widths.tails)
+                            : set_point_mass(map, extent.least);
   }
   const bool as_printed = form == MapForm::kPaper;
   const Histogram histogram(samples, extent, !as_printed);
@@ -147,9 +156,9 @@ void fit_marginal(std::span<const float> samples, MapForm form, double least_dev
   BinValues straight = histogram.places();
   const Histogram::Spread z = histogram.standardise(straight);
   const double deviation = static_cast<double>(z.deviation) / grid.inverse_scale;
-  if (form == MapForm::kStraight || histogram.count < kFewestForParzen || deviation < least_deviation / 2) {
-    return set_straight(map, grid.centre + static_cast<double>(z.mean) / grid.inverse_scale,
-                        std::max(deviation, least_deviation));
+  if (form == MapForm::kStraight || histogram.count < kFewestForParzen || deviation < widths.least / 2) {
+    return set_gaussian(map, grid.centre + static_cast<double>(z.mean) / grid.inverse_scale,
+                        std::max(deviation, widths.least), form == MapForm::kStraight ? 0 : widths.tails);
   }
 
   KernelSize kernel = as_printed ? left_out_kernel(histogram) : held_out_kernel(histogram, extent);
@@ -170,7 +179,7 @@ void fit_marginal(std::span<const float> samples, MapForm form, double least_dev
       heights[k] = std::max(heights[k], heights[k - 1] + kLeastRise * (1 + std::abs(heights[k]) / 8));
   }
   if (as_printed) return set_cells(map, heights, grid.gain / kernel.bins(), grid.gain / kernel.bins());
-  const auto steepest = static_cast<float>(1 / (least_deviation * grid.inverse_scale));
+  const auto steepest = static_cast<float>(1 / (widths.tails * grid.inverse_scale));
   set_cells(map, heights, std::min(steepest, outer_slope(heights, first, map.highest)),
             std::min(steepest, outer_slope(heights, map.highest, first)));
 }

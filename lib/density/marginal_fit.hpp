@@ -30,9 +30,16 @@ enum class MapForm {
   kStraight,
 };
 
-/// The samples are a matrix's row. A channel far narrower than `least_deviation` is given that deviation.
-void fit_marginal(std::span<const float> samples, MapForm form, double least_deviation,
-                  CellMap& map) noexcept;
+/// Floors on a channel's width, in its units. 0 is none.
+struct Widths {
+  /// A channel far narrower than this is given this deviation.
+  double least = 0;
+  /// Beyond the samples, the density falls no faster than a Gaussian's of this deviation.
+  double tails = 0;
+};
+
+/// The samples are a matrix's row.
+void fit_marginal(std::span<const float> samples, MapForm form, const Widths& widths, CellMap& map) noexcept;
 
 /// By eq. 10, in the samples' units. 0 if they do not vary.
 double paper_kernel_size(std::span<const float> samples) noexcept;

@@ -17,6 +17,8 @@ constexpr std::uint64_t kFirstRefitFrames = 16;
 /// So unrest grows once over a fifth of the frames are anomalies.
 constexpr std::size_t kUnrestAnAnomaly = 4;
 constexpr std::uint64_t kShiftsToForget = 3;
+constexpr double kStrayAnomalies = 16;
+constexpr double kStrayShare = 0.002;
 constexpr float kStepsADeviate = 64;
 /// The deviates' mean and deviation may be this far off, besides chance, before the model counts as stale.
 constexpr double kStaleError = 0.08;
@@ -41,6 +43,7 @@ void Pace::watch(std::span<const float> deviates, std::size_t anomalies) noexcep
   }
   state_.steps += sum;
   state_.squared_steps += squares;
+  state_.anomalies_since_tick += anomalies;
   std::size_t& unrest = state_.unrest;
   if (anomalies == 0) {
     unrest -= std::min(unrest, deviates.size());
@@ -59,7 +62,9 @@ std::size_t Pace::next_gap() noexcept {
 
 Pace::Orders Pace::tick(bool refitting, bool complete) noexcept {
   state_.fresh += state_.since_tick;
-  state_.since_tick = 0;
+  state_.recent_anomalies *= 1 - static_cast<double>(state_.since_tick) / static_cast<double>(window_frames_);
+  state_.recent_anomalies += static_cast<double>(state_.anomalies_since_tick);
+  state_.since_tick = state_.anomalies_since_tick = 0;
   if (!state_.shifting && state_.unrest >= kUnrestAnAnomaly * shift_frames_) {
     state_ = {.shifting = true, .holds_old_level = true};
     return {.shifted = true};
@@ -71,6 +76,12 @@ Pace::Orders Pace::tick(bool refitting, bool complete) noexcept {
       state_.holds_old_level && state_.fresh >= std::max(kEarlyFrames, kShiftsToForget * shift_frames_);
   state_.holds_old_level &= !lasted;
   return {.forget = lasted && state_.fresh < capacity_, .refit = true};
+}
+
+bool Pace::anomalies_recur() const noexcept {
+  const auto frames = static_cast<double>(std::min<std::uint64_t>(state_.fresh, window_frames_));
+  // Deep in a run of them, it is not yet known whether they are a shift.
+  return state_.recent_anomalies > std::max(kStrayAnomalies, kStrayShare * frames) && static_cast<double>(state_.unrest) <= kUnrestAnAnomaly * kStrayAnomalies;
 }
 
 bool Pace::refit_due(bool complete) noexcept {
@@ -101,8 +112,8 @@ void Pace::start_check() noexcept {
 
 void Pace::serialize(Archive& archive) {
   State& s = state_;
-  archive(s.fresh, s.refitted_at, s.checked_at, s.gaps_drawn, s.unrest, s.shifting, s.holds_old_level,
-          s.stale_at, s.steps, s.squared_steps);
+  archive(s.fresh, s.refitted_at, s.checked_at, s.gaps_drawn, s.unrest, s.anomalies_since_tick,
+          s.recent_anomalies, s.shifting, s.holds_old_level, s.stale_at, s.steps, s.squared_steps);
   archive.within(s.since_tick, 0, tick_frames() - 1);
   archive.within(s.next_kept, 0, window_frames_);
 }

@@ -49,11 +49,14 @@ class Pace {
   /// `complete` is whether the model has a map for every channel.
   Orders tick(bool refitting, bool complete) noexcept;
 
-  /// From a shift until the first refit after it.
+  /// Whether, by the last tick, the window had held more than a stray few.
+  [[nodiscard]] bool anomalies_recur() const noexcept;
+  /// From a shift until `end_shift`.
   [[nodiscard]] bool shifting() const noexcept { return state_.shifting; }
   void end_shift() noexcept {
     state_.shifting = false;
     state_.unrest = 0;
+    state_.recent_anomalies = 0;
   }
 
   void serialize(Archive& archive);
@@ -77,6 +80,9 @@ class Pace {
     std::uint64_t gaps_drawn = 0;
     /// Rises with each anomaly, and falls with each other frame.
     std::size_t unrest = 0;
+    std::size_t anomalies_since_tick = 0;
+    /// Fades over a window.
+    double recent_anomalies = 0;
     bool shifting = false;
     bool holds_old_level = false;
     /// Of the deviates since the check, in whole steps so that the order of adding does not matter.

@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 
-#include "density/spread.hpp"
 #include "kernels/kernels.hpp"
 #include "marginal/normal.hpp"
 
@@ -29,16 +28,17 @@ void ProductKernel::fit(Rows<const float> x, std::size_t frames, const LayerOpti
 
 void ProductKernel::take_channel(std::size_t channel, std::span<const float> samples,
                                  const LayerOptions& options) noexcept {
-  Spread spread;
-  for (const float sample : samples) spread.add(sample);
-  std::ranges::transform(samples, centres_[channel], [&](float sample) {
-    return std::isfinite(sample) ? sample : static_cast<float>(spread.mean);
-  });
+  const Widths& widths = options.widths[channel];
+  fit_marginal(samples, MapForm::kShrunk, widths, map_);
+  const auto middle = static_cast<float>(invert(map_, 0));
+  std::ranges::transform(samples, centres_[channel],
+                         [&](float sample) { return std::isfinite(sample) ? sample : middle; });
+  // From quantiles, so that a glitch does not widen every kernel.
+  const double deviation = (invert(map_, 1.5) - invert(map_, -1.5)) / 3;
   const double scott = std::pow(static_cast<double>(size_), -1 / (static_cast<double>(sizes_.size()) + 4));
-  const double floor = options.least_deviations[channel];
-  const double size = options.form == MapForm::kPaper ? std::max(paper_kernel_size(samples), scott * floor)
-                                                      : scott * std::max(spread.deviation(), floor);
-  sizes_[channel] = spread.count > 0 ? static_cast<float>(size) : 0;
+  const double size = std::max(
+      options.form == MapForm::kPaper ? paper_kernel_size(samples) : scott * deviation, widths.least);
+  sizes_[channel] = is_absent(map_) ? 0 : static_cast<float>(size);
 }
 
 void ProductKernel::scale_sizes() noexcept {

@@ -24,7 +24,7 @@ class ProductKernel {
   [[nodiscard]] bool ready() const noexcept { return size_ > 0; }
   [[nodiscard]] bool knows(std::size_t channel) const noexcept { return sizes_[channel] > 0; }
 
-  /// It does not allocate. A missing sample is read as its channel's mean.
+  /// It does not allocate. A missing sample is read as its channel's median.
   void fit(Rows<const float> x, std::size_t frames, const LayerOptions& options) noexcept;
   /// On the channels that frame t has.
   float log_density(Rows<const float> x, std::size_t t) noexcept;
@@ -44,7 +44,9 @@ class ProductKernel {
   std::size_t size_ = 0;
   /// 0 for a channel that tells nothing.
   std::vector<float> sizes_;
+  // Scratch.
   Matrix<float> work_;
+  CellMap map_;
 };
 
 }  // namespace gaussline::joint

@@ -26,12 +26,11 @@ Batch refining_frames(const Batch& x) {
 }
 
 Refiner plan_refinement(const Batch& x, std::size_t layers, std::size_t components,
-                        std::span<const double> least_deviations) {
+                        std::span<const Widths> widths) {
   if (components > 0)
-    return {[=](const Batch& frames) { return fit_local_models(frames, components, least_deviations); }};
-  const FlowPlan plan = plan_flow(x, layers, least_deviations);
-  return {[=](const Batch& frames) { return Mixture{fit_flow(frames, plan, least_deviations)}; },
-          plan.layers};
+    return {[=](const Batch& frames) { return fit_local_models(frames, components, widths); }};
+  const FlowPlan plan = plan_flow(x, layers, widths);
+  return {[=](const Batch& frames) { return Mixture{fit_flow(frames, plan, widths)}; }, plan.layers};
 }
 
 }  // namespace gaussline::joint

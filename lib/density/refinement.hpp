@@ -6,6 +6,7 @@
 #include <span>
 
 #include "density/batch.hpp"
+#include "density/marginal_fit.hpp"
 
 namespace gaussline::joint {
 
@@ -23,6 +24,6 @@ struct Refiner {
 
 /// `x` is from `refining_frames`. One of `layers` and `components` is 0.
 Refiner plan_refinement(const Batch& x, std::size_t layers, std::size_t components,
-                        std::span<const double> least_deviations = {});
+                        std::span<const Widths> widths = {});
 
 }  // namespace gaussline::joint

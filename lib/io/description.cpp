@@ -1,8 +1,10 @@
 #include "gaussline/io/description.hpp"
 
+#include <limits>
 #include <utility>
 
 #include "gaussline/io/errors.hpp"
+#include "io/text.hpp"
 
 namespace gaussline::io {
 
@@ -28,6 +30,10 @@ Description Description::with_channels(std::vector<Channel> others) const {
   result.has_units_row = false;
   std::erase_if(result.text_columns, [](const TextColumn& text) { return !text.is_time; });
   return result;
+}
+
+double Extras::number(std::size_t frame, std::size_t column) const {
+  return to_double(cell(frame, column)).value_or(std::numeric_limits<double>::quiet_NaN());
 }
 
 Description Description::resampled(double new_rate_hz) const {

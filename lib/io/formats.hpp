@@ -14,7 +14,7 @@ namespace gaussline::io {
 /// `format` if there is one, else the extension of `path`; in lower case and without the dot.
 std::string format_name(const std::string& path, const std::string& format);
 
-std::unique_ptr<Reader> read_table(InputFile file);
+std::unique_ptr<Reader> read_table(InputFile file, const std::string& text_column);
 std::unique_ptr<Reader> read_edf(InputFile file);
 std::unique_ptr<Reader> read_raw(InputFile file, const RawFormat& format, std::size_t channels);
 /// `path` is either file of the pair.

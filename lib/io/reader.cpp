@@ -29,13 +29,14 @@ bool looks_like_text(std::string_view bytes) {
                               [](char c) { return c >= 0 && c < ' ' && !contains("\t\n\r\f\x1b", c); });
 }
 
-std::unique_ptr<Reader> read_by_content(InputFile file, const std::string& format) {
+std::unique_ptr<Reader> read_by_content(InputFile file, const std::string& format,
+                                        const std::string& text_column) {
   const std::string_view start = file.peek(8).substr(0, 256);
   if (start.empty()) file.fail("is empty");
-  if (is_table_format(format)) return read_table(std::move(file));
+  if (is_table_format(format)) return read_table(std::move(file), text_column);
   if (is_one_of(format, {"edf", "bdf"}) || starts_like_edf(start)) return read_edf(std::move(file));
   if (is_one_of(start.substr(0, 4), {"RIFF", "RIFX", "RF64", "BW64"})) return read_wav(std::move(file));
-  if (!is_sound_format(format) && looks_like_text(start)) return read_table(std::move(file));
+  if (!is_sound_format(format) && looks_like_text(start)) return read_table(std::move(file), text_column);
   return read_sound(std::move(file));
 }
 
@@ -50,7 +51,7 @@ std::unique_ptr<Reader> read_format(const std::string& path, const ReadOptions& 
     throw UsageError("unknown input format " + excerpt(format) +
                      "; use wav, flac, ogg, csv, edf, bdf, sigmf, f32, cf32, cs16 or cu8");
   }
-  return read_by_content(InputFile(path), format);
+  return read_by_content(InputFile(path), format, options.text_column);
 }
 
 }  // namespace

@@ -41,13 +41,14 @@ TEST_F(Scoring, FindsAndBlamesAFaultAndDrawsIt) {
 TEST_F(Scoring, ASavedModelFindsItsColumnsByName) {
   write_states("a.csv", "flow,=heat,state", "idle", "busy");
   run("gaussline score a.csv -o first.csv --train 300 --components 2 --save model");
-  run("awk -F, -v OFS=, '{print $2, $1}' a.csv > b.csv && gaussline score b.csv -o again.csv --load model");
+  run("awk -F, -v OFS=, '{print $2, $1, $3}' a.csv > b.csv && gaussline score b.csv -o again.csv --load "
+      "model");
   EXPECT_EQ(text_of("again.csv"), text_of("first.csv"));
   EXPECT_THAT(text_of("first.csv"), HasSubstr(",'=heat\n"));
   write_states("c.csv", "flow,cold,state", "idle", "busy");
   expect_refusal("gaussline score c.csv -o out.csv --load model", 1, "has =heat, which c.csv lacks");
-  run("gaussline score c.csv -o out.csv --load model --channels 0,1 && cmp <(cut -d, -f1,2 out.csv) <(cut "
-      "-d, -f1,2 first.csv)");
+  run("gaussline score c.csv -o out.csv --load model --channels 0,1 && cmp <(cut -d, -f2,3 out.csv) <(cut "
+      "-d, -f2,3 first.csv)");
 }
 
 TEST_F(Scoring, SaysWhenThereAreTooFewFrames) {
@@ -62,7 +63,7 @@ TEST_F(Scoring, ClassifiesByTextOrNumberLabels) {
   write_states("words.csv", "a,b,state", "idle", "@busy");
   const Outcome outcome = run("gaussline classify words.csv words.csv --label state -o out.csv");
   EXPECT_THAT(outcome.out, HasSubstr("Accuracy 100.00%: 400 of 400"));
-  EXPECT_THAT(text_of("out.csv"), StartsWith("predicted,p_@busy,p_idle\nidle,"));
+  EXPECT_THAT(text_of("out.csv"), StartsWith("state,predicted,p_@busy,p_idle\nidle,idle,"));
   EXPECT_THAT(text_of("out.csv"), HasSubstr("\n'@busy,"));
 
   write_states("train.csv", "a,b,state", "10", "-2");
@@ -70,7 +71,22 @@ TEST_F(Scoring, ClassifiesByTextOrNumberLabels) {
   run("gaussline classify train.csv --label state --density parzen --priors equal --save model");
   EXPECT_THAT(run("gaussline classify test.csv --load model --label state -o out.csv").out,
               HasSubstr("Accuracy 50.00%"));
-  EXPECT_THAT(text_of("out.csv"), StartsWith("predicted,p_-2,p_10\n10,"));
+  EXPECT_THAT(text_of("out.csv"), StartsWith("state,predicted,p_-2,p_10\n10.0,10,"));
+}
+
+TEST_F(Scoring, KeepsIdsMixedLabelsAndSmallSignalsOnLargeOffsets) {
+  write_states("plain.csv", "a,b,state", "1.50", "fault");
+  run("awk -F, 'NR == 1 {print \"id,\" $0; next} {printf \"%d,%.6f,%s,%s\\n\", NR * 7 % 401, $1 + 1e9, $2, "
+      "$3}' plain.csv > far.csv");
+  run("gaussline classify far.csv --label state --priors 1.500=1,fault=2 --save model && tail -n +2 far.csv "
+      "| tac | cat <(head -1 far.csv) - > back.csv");
+  EXPECT_THAT(run("gaussline classify back.csv --load model --label state -o out.csv").out,
+              HasSubstr("Accuracy 100.00%"));
+  EXPECT_THAT(text_of("out.csv"), StartsWith("id,state,predicted,p_1.5,p_fault\n0,fault,fault,"));
+
+  run("for x in plain far; do sed 's/,[^,]*$//' $x.csv > in.csv; gaussline whiten in.csv -o $x.wav --rate 1 --passes 1 --mean $x-mean.csv; done");
+  EXPECT_NEAR(signals_of("far.wav")[0][100], signals_of("plain.wav")[0][100], 1e-4);
+  EXPECT_NEAR(matrix_of("far-mean.csv")[0][0], 1e9 + matrix_of("plain-mean.csv")[0][0], 1e-4);
 }
 
 TEST_F(Scoring, ClassifyNamesWhatIsWrong) {

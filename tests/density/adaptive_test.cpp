@@ -72,6 +72,24 @@ TEST(AdaptiveDensity, ARecurringFaultFadesOnlyIfAnomaliesAreLearned) {
   EXPECT_LT(streamed_p_values({.anomalies = Anomalies::kSkip}, x).back(), 1e-10);
 }
 
+TEST(AdaptiveDensity, StrayFaultsStaySurprisingThroughAShiftAndAFreeze) {
+  Random random(8);
+  Signal x = gaussian_chain(3, 5000, 0, random);
+  for (float& sample : x[0].subspan(3000)) sample += 20;
+  for (std::size_t t = 300; t < 3000; t += 700) x[1][t] = 10;
+  Density density({.channels = 3});
+  const Signal early = through(density, x.slice(0, 3200), 2);
+  for (std::size_t t = 300; t < 3000; t += 700) EXPECT_LT(early[Density::kPValue][t], 1e-8) << t;
+  for (std::size_t t = 3200; t < 4000; t += 8) {
+    through(density, x.slice(t, 8), 2);
+    Density frozen = Density::load(density.save());
+    frozen.freeze();
+    Signal fault = x.slice(4999, 1);
+    fault[2][0] = 12;
+    ASSERT_LT(through(frozen, fault, 2)[Density::kPValue][0], 1e-3) << t;
+  }
+}
+
 TEST(AdaptiveDensity, StartsFromSilenceAndOutlastsADropout) {
   Random random(5);
   Signal x = gaussian_chain(2, 20000, 0.9, random);

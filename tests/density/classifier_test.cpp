@@ -147,6 +147,29 @@ TEST(ClassifierTest, AStuckOrAbsentChannelDoesNotDecide) {
   }
 }
 
+TEST(ClassifierTest, ALoudClassOrAGlitchDoesNotBlurQuietOnes) {
+  for (const double quiet : {0.1, 0.0}) {
+    Random random(7);
+    Signal x(1, 1500);
+    std::vector<std::size_t> classes;
+    for (std::size_t t = 0; t < x.frames; ++t) {
+      classes.push_back(t % 3);
+      x[0][t] = static_cast<float>(t % 3 == 2 ? 1500 + 300 * random.normal()
+                                              : 2 * static_cast<double>(t % 3) + quiet * random.normal());
+    }
+    Signal glitched = x;
+    glitched[0][600] = 65535;
+    for (const ClassDensity density : {ClassDensity::kGaussianized, ClassDensity::kProductKernel}) {
+      Classifier classifier({.labels = {"off", "standby", "on"}, .density = density});
+      classifier.fit(glitched.view(), classes);
+      const Signal posteriors = through(classifier, x, 3);
+      std::size_t sure = 0;
+ for (std::size_t t = 0; t < x.frames; ++t) sure += posteriors[t % 3][t] > 0.9 ? 1 : 0;
+ EXPECT_GT(sure, 1485U) << quiet;
+    }
+  }
+}
+
 TEST(ClassifierTest, RefusesWhatItCannotDo) {
   Random random(6);
   EXPECT_THROW(Classifier({.labels = {"same", "same"}}), std::invalid_argument);

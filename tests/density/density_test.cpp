@@ -200,6 +200,20 @@ TEST(DensityFit, CopesWithStuckCopiedAndWildChannels) {
   }
 }
 
+TEST(DensityFit, AGlitchInTrainingDoesNotHideLaterFaults) {
+  Random random(15);
+  Signal x = gaussian_chain(3, 2000, 0, random);
+  x[0][500] = -9999;
+  x[0][1300] = 20;
+  Signal faults(3, 3);
+  faults[0][0] = -10;
+  faults[0][1] = faults[1][2] = 10;
+  for (const DensityConfig& config : {DensityConfig{}, {.layers = 2}, {.components = 2}}) {
+    Density density = fitted(config, x);
+    EXPECT_EQ(share_under(scores_of(density, faults)[Density::kPValue], kAnomalyPValue), 1);
+  }
+}
+
 TEST(DensityFit, SavesItsLayersAndNames) {
   Random random(14);
   const Signal x = noisy_ring(600, random);

@@ -34,6 +34,9 @@ struct Channel {
   /// Its column in the source table. A sample that reaches a CSV output unchanged keeps all its digits.
   std::optional<std::size_t> column{};
   std::optional<Calibration> calibration{};
+  /// In a table, the level of a column that varies too little about it for floats; else 0. The samples still
+  /// hold it, and `Extras::number` has all their digits.
+  double large_offset = 0;
 };
 
 /// A table's column that is not a channel: times, dates, labels, notes.
@@ -110,6 +113,8 @@ struct Extras {
     const Extent extent = cells.at(frame * columns + column);
     return std::string_view(text).substr(extent.begin, extent.size);
   }
+  /// NaN if the cell is not a number.
+  [[nodiscard]] double number(std::size_t frame, std::size_t column) const;
 };
 
 }  // namespace gaussline::io

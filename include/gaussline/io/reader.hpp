@@ -20,6 +20,8 @@ struct ReadOptions {
   std::optional<double> rate_hz{};
   /// Raw formats only: the values in a frame, I and Q counted apart. 0 means one real or complex signal.
   std::size_t input_channels = 0;
+  /// Tables only: the name of a column that is text whatever it holds, such as one of labels.
+  std::string text_column{};
 };
 
 class Reader {

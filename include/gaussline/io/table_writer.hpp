@@ -22,8 +22,8 @@ class TableWriter {
   /// Whether the format, or else the path's extension, is a table's or is not given.
   [[nodiscard]] static bool writes(const std::string& path, const std::string& format = {});
 
-  /// With no names there is no header. If `source` has a time column or a rate, each row stands for a frame
-  /// of it and starts with that frame's time.
+  /// With no names there is no header. Each row stands for a frame of `source`, and starts with that frame's
+  /// time, if it has a rate, and its text columns.
   TableWriter(const std::string& path, const std::vector<std::string>& names, const Description& source = {},
               const std::string& format = {});
   TableWriter(const TableWriter&) = delete;

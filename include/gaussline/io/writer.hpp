@@ -22,6 +22,8 @@ class Writer {
   /// Fastest if `in` is interleaved. A description with text columns needs the extras of the same frames.
   void write(InputView in, const Extras& extras = {});
   virtual void commit() = 0;
+  /// Whether it spells out each sample, which takes far longer than copying it.
+  [[nodiscard]] virtual bool writes_text() const noexcept { return false; }
 
   /// What the format could not hold as given. Complete after `commit`.
   [[nodiscard]] const std::vector<std::string>& warnings() const noexcept { return warnings_; }

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <set>
 
+#include "base/offset.hpp"
 #include "io/channel_names.hpp"
 #include "io/limits.hpp"
 #include "io/table/timing.hpp"
@@ -13,6 +15,11 @@
 
 namespace gaussline::io {
 namespace {
+
+/// Fewer whole numbers than this may all differ by chance.
+constexpr std::size_t kFewestKeys = 16;
+/// In median deviations. Under it, a float still has a thousand steps to a deviation.
+constexpr double kLargeOffset = 8192;
 
 bool is_time_word(std::string_view word) {
   return is_one_of(word, {"time", "times", "timestamp", "timestamps", "datetime", "date", "elapsed", "millis",
@@ -67,11 +74,22 @@ class ColumnSample {
     return std::ranges::any_of(words_, is_time_word) || name == "t" || (leads && stated_unit_s());
   }
 
-  [[nodiscard]] Role role(bool leads) const {
+  [[nodiscard]] Role role(bool leads, bool has_header) const {
     const bool whole = std::ranges::all_of(numbers_, [](double value) { return value == std::floor(value); });
     const bool counts = numbers_.size() >= 2 && share_of_steps([](double step) { return step == 1; }) >= 0.9;
     const bool counter = counts && (name.empty() ? leads && numbers_.size() >= 3 : names_counter(name));
-    return whole && (counter || names_event_codes(name)) ? Role::kAuxiliary : Role::kSignal;
+    const bool names_key =
+        name.empty() ? leads && has_header
+                     : !words_.empty() && is_one_of(words_.back(), {"id", "index", "idx", "unnamed"});
+    const bool key = names_key && numbers_.size() >= kFewestKeys &&
+                     std::set(numbers_.begin(), numbers_.end()).size() == numbers_.size();
+    return whole && (counter || key || names_event_codes(name)) ? Role::kAuxiliary : Role::kSignal;
+  }
+
+  [[nodiscard]] double offset() const {
+    std::vector<double> finite = numbers_;
+    std::erase_if(finite, [](double value) { return !std::isfinite(value); });
+    return large_offset(std::move(finite), kLargeOffset);
   }
 
   /// In seconds, or empty if their unit is unclear.
@@ -184,7 +202,7 @@ bool names_time(std::string_view name) {
   return std::ranges::any_of(words, is_time_word) && std::ranges::all_of(words, belongs);
 }
 
-Columns assign_columns(const Layout& layout) {
+Columns assign_columns(const Layout& layout, const std::string& text_column) {
   Columns columns;
   Description& description = columns.description;
   description.format = "csv";
@@ -202,13 +220,18 @@ Columns assign_columns(const Layout& layout) {
   for (std::size_t column = 0; column < samples.size(); ++column) {
     const ColumnSample& sample = samples[column];
     const bool leads = column == leader && has_company;
-    if (sample.is_time(leads)) {
+    if (!text_column.empty() && trimmed(sample.name) == text_column) {
+      columns.uses.push_back(ColumnUse::kText);
+      description.text_columns.push_back({sample.name, sample.unit, column, false});
+    } else if (sample.is_time(leads)) {
       columns.uses.push_back(sample.is_numeric() || sample.is_dated() ? ColumnUse::kTime : ColumnUse::kText);
       description.text_columns.push_back({sample.name, sample.unit, column, true});
       if (!description.rate_hz) take_rate(sample, columns);
     } else if (sample.is_numeric()) {
       columns.uses.push_back(ColumnUse::kChannel);
-      description.channels.push_back({sample.name, sample.unit, sample.role(leads), column});
+      description.channels.push_back({sample.name, sample.unit,
+                                      sample.role(leads, layout.header_line.has_value()), column,
+                                      std::nullopt, sample.offset()});
     } else {
       columns.uses.push_back(sample.is_blank() && sample.name.empty() ? ColumnUse::kSpacer
                                                                       : ColumnUse::kText);

@@ -27,6 +27,7 @@ struct Columns {
 /// "time", "Timestamp (ms)", "date", "millis" and so on, with no other words.
 bool names_time(std::string_view name);
 
-Columns assign_columns(const Layout& layout);
+/// The column named `text_column`, if any, is text whatever it holds.
+Columns assign_columns(const Layout& layout, const std::string& text_column);
 
 }  // namespace gaussline::io

@@ -1,9 +1,9 @@
 // The text of CSV output (RFC 4180).
 #pragma once
 
-#include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -30,26 +30,23 @@ class CsvRows {
   }
 
   void start_frame() {
-    if (rate_hz_) add_plain(fmt::format("{:.12g}", static_cast<double>(frames_++) / *rate_hz_));
+    if (rate_hz_) add_number(static_cast<double>(frames_++) / *rate_hz_, std::chars_format::general, 12);
   }
 
   void add(std::string_view text) {
     std::string cell = to_terminal_ ? printable(text) : std::string(text);
     if (looks_like_formula(cell)) cell.insert(0, 1, '\'');
-    if (cell.find_first_of(",;\t\r\n\"") == std::string::npos && !cell.starts_with('#') &&
-        !cell.starts_with('%')) {
+    const auto splits = [](char c) {
+      return c == ',' || c == ';' || c == '\t' || c == '\r' || c == '\n' || c == '"';
+    };
+    if (std::ranges::none_of(cell, splits) && !cell.starts_with('#') && !cell.starts_with('%'))
       return add_plain(cell);
-    }
     add_plain("\"");
     for (const char c : cell) row_.append(c == '"' ? 2 : 1, c);
     row_ += '"';
   }
 
-  void add(std::floating_point auto number) {
-    if (std::isnan(number)) return add_plain("NaN");
-    std::array<char, 32> digits;
-    add_plain({digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr});
-  }
+  void add(std::floating_point auto number) { std::isnan(number) ? add_plain("NaN") : add_number(number); }
 
   void add_plain(std::string_view text) {
     if (std::exchange(in_row_, true)) row_ += delimiter_;
@@ -66,6 +63,12 @@ class CsvRows {
   BufferedOutput& output() { return output_; }
 
  private:
+  void add_number(auto number, auto... form) {
+    std::array<char, 32> digits;
+    add_plain(
+        {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number, form...).ptr});
+  }
+
   BufferedOutput output_;
   char delimiter_;
   bool to_terminal_;

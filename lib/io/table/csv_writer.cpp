@@ -28,6 +28,7 @@ class CsvWriter final : public Writer {
   }
 
   void commit() override { rows_.output().flush().commit(); }
+  [[nodiscard]] bool writes_text() const noexcept override { return true; }
 
  private:
   struct Field {

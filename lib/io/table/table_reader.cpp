@@ -27,12 +27,12 @@ struct RowFault : std::runtime_error {
 
 class TableReader final : public Reader {
  public:
-  explicit TableReader(InputFile file)
+  TableReader(InputFile file, const std::string& text_column)
       : file_(std::move(file)),
         lines_(file_),
         sample_(lines_.sample()),
         layout_(find_layout(sample_, file_)) {
-    Columns columns = assign_columns(layout_);
+    Columns columns = assign_columns(layout_, text_column);
     for (const std::string& warning : columns.warnings) warnings_.push_back(file_.message(warning));
     description_ = std::move(columns.description);
     description_.files = {file_.path()};
@@ -233,6 +233,8 @@ class TableReader final : public Reader {
 
 }  // namespace
 
-std::unique_ptr<Reader> read_table(InputFile file) { return std::make_unique<TableReader>(std::move(file)); }
+std::unique_ptr<Reader> read_table(InputFile file, const std::string& text_column) {
+  return std::make_unique<TableReader>(std::move(file), text_column);
+}
 
 }  // namespace gaussline::io

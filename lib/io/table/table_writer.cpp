@@ -8,11 +8,10 @@ namespace gaussline::io {
 
 struct TableWriter::Impl {
   Impl(const std::string& path, const Description& source, const std::string& format)
-      : rows(path, source, format_name(path, format) == "tsv" ? '\t' : ','),
-        times(source.with_channels({}).text_columns) {}
+      : rows(path, source, format_name(path, format) == "tsv" ? '\t' : ','), carried(source.text_columns) {}
 
   CsvRows rows;
-  std::vector<TextColumn> times;
+  std::vector<TextColumn> carried;
 };
 
 bool TableWriter::writes(const std::string& path, const std::string& format) {
@@ -24,7 +23,7 @@ TableWriter::TableWriter(const std::string& path, const std::vector<std::string>
     : impl_(std::make_unique<Impl>(path, source, format)) {
   if (names.empty()) return;
   impl_->rows.start_heading(kTimeHeading);
-  for (const TextColumn& time : impl_->times) impl_->rows.add(time.name);
+  for (const TextColumn& text : impl_->carried) impl_->rows.add(text.name);
   for (const std::string& name : names) impl_->rows.add(name);
   impl_->rows.end_row();
 }
@@ -34,7 +33,7 @@ TableWriter::~TableWriter() = default;
 void TableWriter::write_row(std::span<const Cell> cells, const Extras& extras, std::size_t frame) {
   CsvRows& rows = impl_->rows;
   rows.start_frame();
-  for (const TextColumn& time : impl_->times) rows.add(carried_cell(extras, frame, time.column));
+  for (const TextColumn& text : impl_->carried) rows.add(carried_cell(extras, frame, text.column));
   for (const Cell& cell : cells) std::visit([&](auto value) { rows.add(value); }, cell);
   rows.end_row();
 }
