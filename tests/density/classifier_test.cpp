@@ -164,8 +164,8 @@ TEST(ClassifierTest, ALoudClassOrAGlitchDoesNotBlurQuietOnes) {
       classifier.fit(glitched.view(), classes);
       const Signal posteriors = through(classifier, x, 3);
       std::size_t sure = 0;
- for (std::size_t t = 0; t < x.frames; ++t) sure += posteriors[t % 3][t] > 0.9 ? 1 : 0;
- EXPECT_GT(sure, 1485U) << quiet;
+      for (std::size_t t = 0; t < x.frames; ++t) sure += posteriors[t % 3][t] > 0.9 ? 1 : 0;
+      EXPECT_GT(sure, 1485U) << quiet;
     }
   }
 }

@@ -58,7 +58,7 @@ TEST_F(CsvOutput, AResampledTableGetsNewTimes) {
   EXPECT_EQ(get("out.csv"), "time (s),x\n0,7\n0.25,6\n0.5,5\n");
 }
 
-TEST_F(CsvOutput, ResultsFollowTheSourcesTimes) {
+TEST_F(CsvOutput, ResultsFollowTheSourcesTimesAndText) {
   const auto reader = open_reader(put("in.csv", "x,date,note\n7,2024-01-01,a\n5,2024-01-02,b\n"));
   Samples block(2);
   ASSERT_EQ(reader->read(interleaved(block, 1)), 2);
@@ -66,7 +66,7 @@ TEST_F(CsvOutput, ResultsFollowTheSourcesTimes) {
   results.write_row(std::vector<TableWriter::Cell>{1e-300, "=cat"}, reader->extras(), 0);
   results.write_row(std::vector<TableWriter::Cell>{0.1F, "dog"}, reader->extras(), 1);
   results.commit();
-  EXPECT_EQ(get("out.csv"), "date,p,predicted\n2024-01-01,1e-300,'=cat\n2024-01-02,0.1,dog\n");
+  EXPECT_EQ(get("out.csv"), "date,note,p,predicted\n2024-01-01,a,1e-300,'=cat\n2024-01-02,b,0.1,dog\n");
 }
 
 TEST_F(CsvOutput, AMatrixHasNumbersOnly) {
