@@ -1,6 +1,9 @@
+# A host that has enabled only C would not know the feature.
+set(GAUSSLINE_STANDARD $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>)
+
 # The settings that every target of this project shares. None of them reaches a host project.
 function(gaussline_target target)
-  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_features(${target} PUBLIC ${GAUSSLINE_STANDARD})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/lib)
   # Contraction would let a loop's vector body and its scalar tail round differently, and the output
   # would then depend on where a block ends.

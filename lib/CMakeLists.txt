@@ -101,6 +101,8 @@ gaussline_target(gaussline)
 gaussline_included_headers(headers gaussline.h gaussline.hpp level_guard.hpp views.hpp)
 target_sources(gaussline PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/include FILES ${headers})
 target_link_libraries(gaussline PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> hwy::hwy)
+# For a host that knows only C.
+target_link_libraries(gaussline INTERFACE $<$<LINK_LANGUAGE:C>:stdc++> $<$<LINK_LANGUAGE:C>:m>)
 # Eigen gets a namespace of its own here. Otherwise the linker could swap its templates for a host's copies,
 # which assume another alignment if the host has other vector flags.
 target_compile_definitions(gaussline PRIVATE EIGEN_MPL2_ONLY Eigen=GausslineEigen)
@@ -113,7 +115,7 @@ set_source_files_properties(kernels/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCL
 if(BUILD_SHARED_LIBS OR GAUSSLINE_INSTALL)
   add_library(gaussline_shared SHARED $<TARGET_OBJECTS:gaussline>)
   target_include_directories(gaussline_shared PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  target_compile_features(gaussline_shared PUBLIC cxx_std_20)
+  target_compile_features(gaussline_shared PUBLIC ${GAUSSLINE_STANDARD})
   target_link_libraries(gaussline_shared PRIVATE hwy::hwy)
   gaussline_export_only(gaussline_shared ${headers})
   set_target_properties(gaussline_shared PROPERTIES OUTPUT_NAME gaussline LINKER_LANGUAGE CXX

@@ -4,7 +4,7 @@ set -euo pipefail
 package=$(realpath "$1")
 checkout=$(realpath "$(dirname "$0")/../..")
 work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+trap 'wait; rm -rf "$work"' EXIT
 trap 'echo "$0: line $LINENO failed: $BASH_COMMAND" >&2' ERR
 set -o errtrace
 cd "$work"
@@ -59,15 +59,15 @@ run_the_command() {
 }
 
 run_sensor_loop() {
-  head -n 5000 mix.csv | cut -d , -f 1-3 | tr , ' ' | "$1" 2>&1 >sources.txt | has -x '3 sources, separated'
-  [[ $(wc -l <sources.txt) == 5000 ]]
+  head -n 5000 mix.csv | cut -d , -f 1-3 | tr , ' ' | "$1" 2>&1 >"$1.txt" | has -x '3 sources, separated'
+  [[ $(wc -l <"$1.txt") == 5000 ]]
 }
 
 # build_host FOLDER LANGUAGES [CMAKE OPTIONS]
 build_host() {
   cmake -S host -B "$1" -G Ninja -DLANGUAGES="$2" -DCMAKE_PREFIX_PATH="$work/root/usr" "${@:3}" \
-    --log-level=WARNING --no-warn-unused-cli >log
-  cmake --build "$1" >log || { cat log && false; }
+    --log-level=WARNING --no-warn-unused-cli >/dev/null
+  cmake --build "$1" >"$1/log" || { cat "$1/log" && false; }
   run_sensor_loop "$1/sensor_loop"
 }
 
@@ -110,14 +110,18 @@ check_plugins() {
 }
 
 # Here the host's flags reach the library too.
-check_fetch_content() {
-  step "FetchContent, with $other_flags"
+build_through_fetch_content() {
   git init -q -b main repository
   cp -r "$checkout"/{CMakeLists.txt,cmake,include,lib} repository
   git -C repository add .
   git -C repository -c user.name=test -c user.email=test@localhost commit -qm Source
   build_host fetched 'C;CXX' -DGIT_URL="file://$work/repository" -DCMAKE_CXX_FLAGS="$other_flags" \
     -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=48 -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+}
+
+check_fetched_library() {
+  step "FetchContent, with $other_flags"
+  wait "$fetching"
   fetched/embed <gapped.f32 | cmp - wanted-gapped.f32
   fetched/host <in1.f32 | cmp - wanted1.f32
   [[ $(grep '"command".*embed.dir' fetched/compile_commands.json | grep -oE ' -[fmOWD][^ ]*' | xargs) == "$other_flags" ]]
@@ -126,6 +130,8 @@ check_fetch_content() {
 unpack
 check_exports
 run_the_command
+build_through_fetch_content &
+fetching=$!
 check_installed_libraries
 check_plugins
-check_fetch_content
+check_fetched_library
