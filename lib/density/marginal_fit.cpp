@@ -144,8 +144,7 @@ void set_gaussian(CellMap& map, double mean, double deviation, double tail_devia
 }  // namespace
 
 void fit_marginal(std::span<const float> samples, MapForm form, const Widths& widths, CellMap& map) noexcept {
-  Extent extent = kernels().extent(samples.data(), samples.size());
-  extent.step = std::min(extent.step, static_cast<float>(widths.step));
+  const Extent extent = kernels().extent(samples.data(), samples.size());
   if (extent.least > extent.most) return set_absent(map);
   if (extent.least == extent.most) {
     return widths.least > 0 ? set_gaussian(map, extent.least, widths.least, widths.tails)

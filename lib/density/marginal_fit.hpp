@@ -8,7 +8,6 @@
 #pragma once
 
 #include <cstddef>
-#include <limits>
 #include <span>
 
 #include "gaussline/gaussianizer.hpp"
@@ -31,14 +30,12 @@ enum class MapForm {
   kStraight,
 };
 
-/// What is known of a channel's width, in its units.
+/// Floors on a channel's width, in its units. 0 is none.
 struct Widths {
   /// A channel far narrower than this is given this deviation.
   double least = 0;
   /// Beyond the samples, the density falls no faster than a Gaussian's of this deviation.
   double tails = 0;
-  /// The data's step, if it is known to be finer than these samples show.
-  double step = std::numeric_limits<double>::infinity();
 };
 
 /// The samples are a matrix's row.

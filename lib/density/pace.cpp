@@ -81,8 +81,7 @@ Pace::Orders Pace::tick(bool refitting, bool complete) noexcept {
 bool Pace::anomalies_recur() const noexcept {
   const auto frames = static_cast<double>(std::min<std::uint64_t>(state_.fresh, window_frames_));
   // Deep in a run of them, it is not yet known whether they are a shift.
-  return state_.recent_anomalies > std::max(kStrayAnomalies, kStrayShare * frames) &&
-         static_cast<double>(state_.unrest) <= kUnrestAnAnomaly * kStrayAnomalies;
+  return state_.recent_anomalies > std::max(kStrayAnomalies, kStrayShare * frames) && static_cast<double>(state_.unrest) <= kUnrestAnAnomaly * kStrayAnomalies;
 }
 
 bool Pace::refit_due(bool complete) noexcept {

@@ -30,7 +30,7 @@ Widths widths_among(const Spread& own, std::span<const Spread> classes) noexcept
   }
   if (std::isinf(nearest)) return {};
   const double tails = squares > 0 ? std::sqrt(squares / count) : nearest;
-  return {own.squares > 0 ? 0 : std::max(nearest / std::sqrt(own.count + 1), step / 4), tails, step};
+  return {own.squares > 0 ? 0 : std::max(nearest / std::sqrt(own.count + 1), step / 4), tails};
 }
 
 }  // namespace gaussline::joint
