@@ -171,6 +171,7 @@ typedef struct gaussline_separator_status {
   size_t rank;
   double dependence;
   uint64_t relocks;
+  uint64_t steady_frames;
 } gaussline_separator_status;
 
 typedef struct gaussline_output_status {
@@ -178,6 +179,7 @@ typedef struct gaussline_output_status {
   bool silent;
   bool separated;
   double power_share;
+  double variance;
   double skew;
   double excess_kurtosis;
   double dependence;

@@ -34,6 +34,7 @@ gaussline_output_status output_status_of(const OutputStatus& output) {
           .silent = output.silent,
           .separated = output.separated,
           .power_share = output.power_share,
+          .variance = output.variance,
           .skew = output.skew,
           .excess_kurtosis = output.excess_kurtosis,
           .dependence = output.dependence};
@@ -76,7 +77,8 @@ gaussline_result gaussline_separator_get_status(gaussline_stage* stage, gausslin
                                    .separated = now.separated,
                                    .rank = now.rank,
                                    .dependence = now.dependence,
-                                   .relocks = now.relocks};
+                                   .relocks = now.relocks,
+                                   .steady_frames = now.steady_frames};
   });
 }
 

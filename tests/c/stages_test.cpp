@@ -223,11 +223,11 @@ TEST(C, ReadsASeparatorAndRemovesOutputs) {
   EXPECT_OK(gaussline_separator_get_status(c.get(), &status));
   EXPECT_OK(gaussline_separator_outputs(c.get(), outputs.data(), 3));
   const SeparatorStatus& wanted = cpp.status();
-  EXPECT_THAT(status,
-              testing::FieldsAre(3, wanted.locked, wanted.separated, 3, wanted.dependence, wanted.relocks));
+  EXPECT_THAT(status, testing::FieldsAre(3, wanted.locked, wanted.separated, 3, wanted.dependence,
+                                         wanted.relocks, wanted.steady_frames));
   const OutputStatus& last = wanted.outputs[2];
-  EXPECT_THAT(outputs[2], testing::FieldsAre(true, false, last.separated, last.power_share, last.skew,
-                                             last.excess_kurtosis, last.dependence));
+  EXPECT_THAT(outputs[2], testing::FieldsAre(true, false, last.separated, last.power_share, last.variance,
+                                             last.skew, last.excess_kurtosis, last.dependence));
 
   const std::array<std::size_t, 2> unwanted{0, 2};
   EXPECT_OK(gaussline_separator_remove(c.get(), unwanted.data(), 2));

@@ -74,10 +74,15 @@ TEST(Plugins, TheSeparatorsGiveTheLibrarysBitsInPlaceForAnyBlock) {
   }
 }
 
-TEST(Plugins, SpeechGoesThroughTheSeparatorUnguarded) {
+TEST(Plugins, SpeechIsGuardedOnlyWhileTheSeparatorMeetsIt) {
   const Signal in = mixed_up(scaled(talkers(2, 2 * kSecond), 0.1F));
   Separator stage({.channels = 2});
-  EXPECT_EQ(Host(2).run(in).samples, through(stage, in).samples);
+  Signal wanted = through(stage, in);
+  const Signal out = Host(2).run(in);
+  EXPECT_EQ(out.slice(kSecond / 4, 7 * kSecond / 4).samples,
+            wanted.slice(kSecond / 4, 7 * kSecond / 4).samples);
+  LevelGuard(2, 48'000).process(in.view(), wanted.view(), LevelLimits::for_separator());
+  EXPECT_EQ(out.samples, wanted.samples);
 }
 
 TEST(Plugins, SilenceStaysSilentAndHissStaysFaint) {
