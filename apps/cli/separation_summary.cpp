@@ -87,9 +87,11 @@ void summarise_separation(Separator& separator, const std::vector<io::Channel>& 
                       ? ""
                       : fmt::format(" The mixture changed {}.", counted(status.relocks, "time"))));
   say_outputs(status, separator.mixing(), channels);
-  if (status.rank == 1 && separator.config().components == channels.size()) {
+  // Not the rank, which leaves out the sources that fell silent before the end.
+  const auto found = std::ranges::count_if(status.outputs, &OutputStatus::active);
+  if (found == 1 && separator.config().components == channels.size()) {
     warn("the input holds a single signal, which cannot be split: each source needs a sensor of its own");
-  } else if (status.rank == 0 && status.counts.frames > 4096) {
+  } else if (found == 0 && status.counts.frames > 4096) {
     warn("nothing could be learned: the channels never vary, or no frame has a sample from all of them");
   } else if (!status.locked) {
     say("The matrix had not settled by the end. On a short file, more --passes may help.");

@@ -94,6 +94,18 @@ TEST_F(Stages, SeparateSaysWhenThereIsNothingToSplit) {
   EXPECT_THAT(run("gaussline separate mono.wav -o out.wav -q").err, HasSubstr("a single signal"));
 }
 
+TEST_F(Stages, SeparateDoesNotTakeAFadeForNothingLearned) {
+  auto faded = mixture_;
+  for (std::vector<float>& channel : faded) {
+    const std::vector<float> loud = channel;
+    for (const float sample : loud) channel.push_back(sample / 1000);
+  }
+  write_signals("faded.wav", faded);
+  const std::string summary = run("gaussline separate faded.wav -o out.wav").err;
+  EXPECT_THAT(summary, HasSubstr("Rank 0 of 3"));
+  EXPECT_THAT(summary, testing::Not(HasSubstr("warning")));
+}
+
 TEST_F(Stages, TheEmbeddingExampleDoesWhatTheCommandDoes) {
   write_signals("four.f32", {mixture_[0], mixture_[1], mixture_[2], mixture_[0]});
   run("gaussline separate four.f32 --input-channels 4 --rate 48000 -o out.f32; embed_example <four.f32 | cmp "
