@@ -1,4 +1,4 @@
-// The server's half of a panel on the page. docs/live.md says how to add one.
+// The server's half of a panel on the page. docs/architecture.md says how to add one.
 #pragma once
 
 #include <memory>
