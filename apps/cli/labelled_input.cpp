@@ -49,8 +49,9 @@ LabelledInput::LabelledInput(const InputOptions& options)
 
 std::string LabelledInput::name_columns() const {
   std::vector<io::Channel> columns;
-  for (const io::TextColumn& column : input_.description().text_columns)
-    columns.push_back({.name = column.name});
+  for (const io::TextColumn& column : input_.description().text_columns) {
+    if (!column.name.empty()) columns.push_back({.name = column.name});
+  }
   const std::vector<io::Channel>& channels = input_.description().channels;
   columns.insert(columns.end(), channels.begin(), channels.end());
   return name_some(columns);
