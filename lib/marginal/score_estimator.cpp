@@ -8,7 +8,7 @@
 namespace gaussline {
 namespace {
 
-/// The kernel is this times samples^-0.2 wide on the asinh axis, and from 1 to 4 bins.
+/// The kernel is this times samples^-0.2 wide on the asinh axis, and from about 1 to 4 bins.
 constexpr float kScoreKernel = 0.45F;
 /// A white signal's samples are worth as much as they claim, and its shape is all that there is to go by.
 constexpr float kWhiteScoreKernel = 0.3F;
@@ -36,8 +36,9 @@ const UnitAxis& unit_axis() noexcept {
 
 /// A score needs a wider kernel than a density does. A little of a far wider one tames the tails.
 BinValues smooth_density(const BinValues& counts, float samples, bool white) noexcept {
-  const float size = std::max(1.0F, std::min(4.0F, (white ? kWhiteScoreKernel : kScoreKernel) * kBinsPerUnit *
-                                                       std::pow(samples, -0.2F)));
+  const float size = std::max(
+      white ? 0.7F : 1.0F,
+      std::min(4.0F, (white ? kWhiteScoreKernel : kScoreKernel) * kBinsPerUnit * std::pow(samples, -0.2F)));
   BinValues density;
   BinValues wide;
   BinValues unused;

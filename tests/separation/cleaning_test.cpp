@@ -1,6 +1,8 @@
 // Rank, the matrices, and removing components.
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 

@@ -1,6 +1,7 @@
 // Sources that break the usual assumptions: they are separated, or else `status` does not say so.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 

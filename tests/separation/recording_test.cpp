@@ -1,6 +1,8 @@
 // Cleaning a whole recording whose mixture does not stay the same.
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "gaussline/recording_separator.hpp"

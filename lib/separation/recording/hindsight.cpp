@@ -147,6 +147,8 @@ void renumber(StretchList& stretches) {
 }  // namespace
 
 std::vector<Stretch> settle(std::vector<Stretch> stretches, const FrameSample& sample, bool complex) {
+  // The first matrix at a new rank is often a poor one, and would not do as a stand-in.
+  drop_needless(stretches, sample);
   drop_lower_ranks(stretches);
   drop_needless(stretches, sample);
   for (std::size_t k = 1; k < stretches.size(); ++k) {

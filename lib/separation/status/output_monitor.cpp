@@ -19,8 +19,9 @@ constexpr float kDescribedHops = 16384;
 constexpr std::uint64_t kHopsUntilSilent = 64;
 /// Once there are this many segments, one hop in eight is enough.
 constexpr float kEnoughSegments = 128;
-/// Activity is a fainter sign, and so few outputs can afford more hops of it.
-constexpr std::size_t kFewOutputs = 16;
+/// Activity is a fainter sign than coherence, so it is measured on every hop until this many output hops have
+/// gone by, and then on one in sixteen.
+constexpr float kActivityBudget = 1536;
 
 }  // namespace
 
@@ -71,8 +72,8 @@ void OutputMonitor::observe(const Matrix<float>& y) noexcept {
     segments_ = std::min(segments_ + 1, kDescribedHops / 8);
     add_spectra(y, 1 / segments_);
   }
-  const float enough_hops = outputs_.size() <= kFewOutputs ? 4 * kEnoughSegments : kEnoughSegments;
-  if (sound_ && !complex_ && (activities_.hops() < enough_hops || hops_ % 8 == 4)) add_activities(y);
+  const bool in_budget = activities_.hops() * static_cast<float>(outputs_.size()) < kActivityBudget;
+  if (sound_ && !complex_ && (in_budget || hops_ % 16 == 4)) add_activities(y);
 }
 
 void OutputMonitor::add_activities(const Matrix<float>& y) noexcept {

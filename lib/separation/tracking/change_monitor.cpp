@@ -30,12 +30,17 @@ float ChangeMonitor::observe(const Matrix<float>& gradient, std::size_t rank,
     float* const sums = sums_[i];
     float* const squares = squares_[i];
     const float* const g = gradient[i];
+    const float own = counted[i];
     for (std::size_t j = 0; j < ratios_.size(); ++j) {
-      const float weight = counted[i] * counted[j];
+      const float weight = own * counted[j];
       const float kept = 1 - weight * (1 - keep);
-      sums[j] = g[j] != 0 ? kept * sums[j] + weight * g[j] : 0;  // a paused pair has no say
-      squares[j] = kept * kept * squares[j] + weight * g[j] * g[j];
-      ratios[j] += weight * sums[j] * sums[j] / (squares[j] + std::numeric_limits<float>::min());
+      const float pull = g[j];
+      const float carried = kept * sums[j] + weight * pull;
+      const float sum = pull != 0 ? carried : 0;  // a paused pair has no say
+      const float square = kept * kept * squares[j] + weight * pull * pull;
+      sums[j] = sum;
+      squares[j] = square;
+      ratios[j] += weight * sum * sum / (square + std::numeric_limits<float>::min());
     }
   }
   const auto pairs = static_cast<float>(rank * (rank - 1));
