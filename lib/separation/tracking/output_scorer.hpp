@@ -25,7 +25,7 @@ namespace gaussline {
 
 /// A row or an element for each output.
 struct ScoredHop {
-  explicit ScoredHop(std::size_t outputs);
+  explicit ScoredHop(std::size_t size);
 
   /// The hop, with any non-circular pair turned.
   const Matrix<float>* outputs = nullptr;
