@@ -96,6 +96,10 @@ add_library(gaussline STATIC
   separation/unmixer.cpp
   separation/unmixing.cpp
   separation/whitener.cpp
+  tables/column_map.cpp
+  tables/rotation.cpp
+  tables/samples.cpp
+  tables/table_ica.cpp
 )
 gaussline_target(gaussline)
 gaussline_included_headers(headers gaussline.h gaussline.hpp level_guard.hpp views.hpp)
@@ -109,6 +113,8 @@ target_compile_definitions(gaussline PRIVATE EIGEN_MPL2_ONLY Eigen=GausslineEige
 target_compile_options(gaussline PRIVATE -fno-semantic-interposition)
 set_target_properties(gaussline PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
 set_source_files_properties(c/boundary.cpp PROPERTIES COMPILE_DEFINITIONS GAUSSLINE_VERSION="${PROJECT_VERSION}")
+# Most of a file's compile time goes to the standard headers, which a batch reads once.
+set_target_properties(gaussline PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 48)
 # It includes itself once for each instruction set.
 set_source_files_properties(kernels/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

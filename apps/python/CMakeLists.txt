@@ -13,14 +13,7 @@ set(bindings
   native/bind_tables.cpp
   native/module.cpp
 )
-set(loops
-  native/offsets.cpp
-  native/samples.cpp
-  native/tables/column_map.cpp
-  native/tables/rotation.cpp
-  native/tables/table_ica.cpp
-)
-nanobind_add_module(gaussline_python NB_DOMAIN gaussline NB_SUPPRESS_WARNINGS NOMINSIZE ${bindings} ${loops})
+nanobind_add_module(gaussline_python NB_DOMAIN gaussline NB_SUPPRESS_WARNINGS NOMINSIZE ${bindings} native/offsets.cpp)
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 gaussline_target(gaussline_python)
 find_package(hwy CONFIG REQUIRED)
@@ -29,7 +22,6 @@ target_link_libraries(gaussline_python PRIVATE ${GAUSSLINE_PYTHON_CORE} hwy::hwy
 target_compile_definitions(gaussline_python PRIVATE GAUSSLINE_PYTHON_VERSION="${PROJECT_VERSION}")
 # The bindings are many templates and no loops, so they are compiled as one file, and for size.
 set_source_files_properties(${bindings} PROPERTIES UNITY_GROUP bindings)
-set_source_files_properties(${loops} PROPERTIES UNITY_GROUP loops)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/gaussline_python.dir/Unity/unity_bindings_cxx.cxx
                             PROPERTIES COMPILE_OPTIONS -Os)
 set_target_properties(gaussline_python PROPERTIES OUTPUT_NAME _core UNITY_BUILD ON UNITY_BUILD_MODE GROUP

@@ -40,6 +40,8 @@ class FrameView {
   [[nodiscard]] constexpr std::size_t frames() const noexcept { return frames_; }
   [[nodiscard]] constexpr std::size_t channels() const noexcept { return channels_; }
   [[nodiscard]] constexpr std::size_t frame_stride() const noexcept { return frame_stride_; }
+  /// 0 if each channel has a buffer of its own.
+  [[nodiscard]] constexpr std::size_t channel_stride() const noexcept { return channel_stride_; }
 
   /// A channel's first sample; the others follow `frame_stride()` apart.
   [[nodiscard]] constexpr Sample* channel(std::size_t index) const noexcept {

@@ -33,14 +33,4 @@ FrameView<Sample> view_of(Rows<Sample> rows, std::size_t frames, std::size_t cha
   return {rows.data, frames, channels, 1, rows.stride};
 }
 
-/// The views have one shape and do not overlap.
-inline void copy_block(const auto& from, const OutputView& to) noexcept {
-  if (from.frames() == 1) {
-    for (std::size_t c = 0; c < from.channels(); ++c) *to.channel(c) = *from.channel(c);
-    return;
-  }
-  for (std::size_t c = 0; c < from.channels(); ++c)
-    copy_strided(from.channel(c), from.frame_stride(), to.channel(c), to.frame_stride(), from.frames());
-}
-
 }  // namespace gaussline

@@ -30,9 +30,9 @@ float glitch_surprise(std::span<const float> surprises) {
 }
 
 bool Calibration::fit(std::span<float> surprises) noexcept {
-  const auto dropped =
-      std::ranges::remove_if(surprises, [](float surprise) { return !std::isfinite(surprise); });
-  const std::span<float> roots = surprises.first(surprises.size() - dropped.size());
+  const auto end = std::remove_if(surprises.begin(), surprises.end(),
+                                  [](float surprise) { return !std::isfinite(surprise); });
+  const std::span<float> roots = surprises.first(end - surprises.begin());
   if (roots.size() < kFewestSurprises) return false;
   least_ = kernels().extent(roots.data(), roots.size()).least;
   for (float& root : roots) root = std::sqrt(root - least_);

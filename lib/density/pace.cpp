@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/dice.hpp"
+#include "base/golden.hpp"
 #include "density/layer.hpp"
 
 namespace gaussline::joint {
@@ -19,6 +19,7 @@ constexpr std::size_t kUnrestAnAnomaly = 4;
 constexpr std::uint64_t kShiftsToForget = 3;
 constexpr double kStrayAnomalies = 16;
 constexpr double kStrayShare = 0.002;
+constexpr std::size_t kPartsAFrame = 256;
 constexpr float kStepsADeviate = 64;
 /// The deviates' mean and deviation may be this far off, besides chance, before the model counts as stale.
 constexpr double kStaleError = 0.08;
@@ -26,7 +27,10 @@ constexpr double kStaleError = 0.08;
 }  // namespace
 
 Pace::Pace(std::size_t window_frames, std::size_t capacity, std::size_t shift_frames) noexcept
-    : window_frames_(window_frames), capacity_(capacity), shift_frames_(shift_frames) {}
+    : window_frames_(window_frames),
+      capacity_(capacity),
+      shift_frames_(shift_frames),
+      gap_range_(2 * kPartsAFrame * (window_frames - capacity) / capacity) {}
 
 std::size_t Pace::tick_frames() const noexcept {
   const std::size_t steady = std::min(kRun / 2, window_frames_ / (4 * kHopsAWindow));
@@ -56,8 +60,7 @@ void Pace::watch(std::span<const float> deviates, std::size_t anomalies) noexcep
 // The gaps vary, so that no period in the signal lines up with them.
 std::size_t Pace::next_gap() noexcept {
   if (catching_up()) return 1;
-  const double mean_gap = static_cast<double>(window_frames_) / static_cast<double>(capacity_);
-  return static_cast<std::size_t>(static_cast<int>(1.5 + 2 * (mean_gap - 1) * dice(0, state_.gaps_drawn++)));
+  return (3 * kPartsAFrame / 2 + golden_place(state_.gaps_drawn++, gap_range_)) / kPartsAFrame;
 }
 
 Pace::Orders Pace::tick(bool refitting, bool complete) noexcept {
@@ -81,7 +84,8 @@ Pace::Orders Pace::tick(bool refitting, bool complete) noexcept {
 bool Pace::anomalies_recur() const noexcept {
   const auto frames = static_cast<double>(std::min<std::uint64_t>(state_.fresh, window_frames_));
   // Deep in a run of them, it is not yet known whether they are a shift.
-  return state_.recent_anomalies > std::max(kStrayAnomalies, kStrayShare * frames) && static_cast<double>(state_.unrest) <= kUnrestAnAnomaly * kStrayAnomalies;
+  return state_.recent_anomalies > std::max(kStrayAnomalies, kStrayShare * frames) &&
+         static_cast<double>(state_.unrest) <= kUnrestAnAnomaly * kStrayAnomalies;
 }
 
 bool Pace::refit_due(bool complete) noexcept {

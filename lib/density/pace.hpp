@@ -93,6 +93,8 @@ class Pace {
   std::size_t window_frames_;
   std::size_t capacity_;
   std::size_t shift_frames_;
+  /// How far the gaps between kept frames vary, in parts of a frame.
+  std::size_t gap_range_;
   State state_;
 };
 

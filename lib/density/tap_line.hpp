@@ -8,9 +8,9 @@
 #include <limits>
 
 #include "base/archive.hpp"
-#include "base/strided.hpp"
 #include "density/layer.hpp"
 #include "gaussline/frames.hpp"
+#include "kernels/copy_block.hpp"
 
 namespace gaussline::joint {
 
@@ -41,8 +41,7 @@ class TapLine {
   /// The rows hold until the next call.
   Matrix<float>& push(InputView in) noexcept {
     const std::size_t count = in.frames();
-    for (std::size_t c = 0; c < in.channels(); ++c)
-      copy_strided(in.channel(c), in.frame_stride(), rows_[c], 1, count);
+    copy_block(in, view_of<float>(rows_, count, in.channels()));
     if (taps_ == 1) return rows_;
     const std::size_t length = past_.columns();
     for (std::size_t c = 0; c < in.channels(); ++c) {

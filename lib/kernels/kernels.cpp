@@ -33,6 +33,7 @@ namespace gaussline::HWY_NAMESPACE {
 #include "kernels/lags.inc"
 
 #include "kernels/density.inc"
+#include "kernels/transpose.inc"
 
 const Kernels* kernel_table() {
   static constexpr Kernels kTable{
@@ -43,6 +44,7 @@ const Kernels* kernel_table() {
       .smooth = smooth,
       .probit_of_cumulative = probit_of_cumulative,
       .dot = dot,
+      .transpose = transpose,
       .floats = {multiply<float>, add_dots<float>},
       .doubles = {multiply<double>, add_dots<double>},
       .centre = centre,

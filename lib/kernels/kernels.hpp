@@ -90,6 +90,9 @@ struct Kernels {
   /// `count` is a multiple of kPadding.
   float (*dot)(const float* a, const float* b, std::size_t count);
 
+  /// to[j][i] = from[i][j], touching nothing else. There are at least four rows and four columns.
+  void (*transpose)(Rows<const float> from, Rows<float> to, std::size_t rows, std::size_t columns);
+
   Products<float> floats;
   Products<double> doubles;
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <span>
 
-#include "base/strided.hpp"
+#include "kernels/copy_block.hpp"
 #include "kernels/kernels.hpp"
 
 namespace gaussline {

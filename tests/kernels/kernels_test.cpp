@@ -54,6 +54,17 @@ class EveryTarget : public testing::TestWithParam<std::int64_t> {
   Random random_{1};
 };
 
+TEST_P(EveryTarget, TransposesAndTouchesNothingElse) {
+  for (const auto& [rows, columns] : {std::pair<std::size_t, std::size_t>{4, 4}, {5, 19}, {66, 7}}) {
+    const Matrix<float> from = noise<float>(rows, columns);
+    Matrix<float> to(columns + 1, rows + 1);
+    kernels().transpose(from, to, rows, columns);
+    for (std::size_t j = 0; j <= columns; ++j) {
+      for (std::size_t i = 0; i <= rows; ++i) ASSERT_EQ(to[j][i], i < rows && j < columns ? from[i][j] : 0);
+    }
+  }
+}
+
 TEST_P(EveryTarget, ReadsACellMap) {
   CellMap map{.centre = 3, .inverse_scale = 2, .lowest = joint::cell_at(-5), .highest = joint::cell_at(300)};
   joint::Edges heights = joint::warped_edge_places();

@@ -10,9 +10,11 @@
 #include <span>
 #include <vector>
 
-#include "samples.hpp"
+#include "tables/samples.hpp"
 
 namespace gaussline::python {
+
+using tables::Samples;
 
 namespace nb = nanobind;
 

@@ -10,6 +10,9 @@
 namespace gaussline::python {
 namespace {
 
+using tables::ColumnMap;
+using tables::TableIca;
+
 struct TableMap {
   std::vector<ColumnMap> columns;
 

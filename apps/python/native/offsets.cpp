@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "base/offset.hpp"
 #include "base/require.hpp"
 
 namespace gaussline::python {
@@ -13,12 +14,6 @@ namespace {
 constexpr std::size_t kOpeningFrames = 512;
 /// In median deviations. A smaller offset costs a float at most 6 of its 24 bits.
 constexpr double kLargeOffset = 64;
-
-double median_of(std::vector<double>& values) {
-  const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
-}
 
 }  // namespace
 
@@ -56,9 +51,7 @@ bool Offsets::choose() {
       if (std::isfinite(opening_[i])) finite.push_back(opening_[i]);
     }
     if (finite.empty()) continue;
-    const double median = median_of(finite);
-    for (double& value : finite) value = std::abs(value - median);
-    const double offset = std::abs(median) > kLargeOffset * median_of(finite) ? median : 0;
+    const double offset = large_offset(finite, kLargeOffset);
     changed = std::exchange(values_[c], offset) != offset || changed;
     unseen_[c] = 0;
   }

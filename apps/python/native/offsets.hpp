@@ -10,9 +10,11 @@
 #include <vector>
 
 #include "base/archive.hpp"
-#include "samples.hpp"
+#include "tables/samples.hpp"
 
 namespace gaussline::python {
+
+using tables::Samples;
 
 class Offsets {
  public:

@@ -11,9 +11,11 @@
 
 #include "base/archive.hpp"
 #include "offsets.hpp"
-#include "samples.hpp"
+#include "tables/samples.hpp"
 
 namespace gaussline::python {
+
+using tables::Samples;
 
 /// Short enough to stay in the cache between the conversion and the stage.
 inline constexpr std::size_t kChunkFrames = 256;

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "base/strided.hpp"
+#include "kernels/copy_block.hpp"
 #include "marginal/normal.hpp"
 
 namespace gaussline {

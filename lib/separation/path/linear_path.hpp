@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "base/strided.hpp"
+#include "kernels/copy_block.hpp"
 #include "separation/input_screen.hpp"
 #include "separation/path/linear_map.hpp"
 

@@ -1,4 +1,4 @@
-#include "column_map.hpp"
+#include "tables/column_map.hpp"
 
 #include <algorithm>
 #include <array>
@@ -13,7 +13,7 @@
 #include "marginal/normal.hpp"
 #include "marginal/parzen.hpp"
 
-namespace gaussline::python {
+namespace gaussline::tables {
 namespace {
 
 constexpr std::size_t kMostQuantiles = 16384;
@@ -155,4 +155,4 @@ void ColumnMap::serialize(Archive& archive) {
   archive(quantiles_, layers_);
 }
 
-}  // namespace gaussline::python
+}  // namespace gaussline::tables

@@ -1,17 +1,18 @@
-#include "table_ica.hpp"
+#include "tables/table_ica.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "base/dice.hpp"
 #include "base/require.hpp"
 #include "base/symmetric_eigen.hpp"
 #include "kernels/flush_denormals.hpp"
 #include "kernels/products.hpp"
-#include "rotation.hpp"
+#include "tables/rotation.hpp"
 
-namespace gaussline::python {
+namespace gaussline::tables {
 namespace {
 
 constexpr std::size_t kSampleRows = 32768;
@@ -224,4 +225,4 @@ void TableIca::serialize(Archive& archive) {
   archive(sample_);
 }
 
-}  // namespace gaussline::python
+}  // namespace gaussline::tables

@@ -7,11 +7,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "../samples.hpp"
 #include "base/archive.hpp"
 #include "separation/moments.hpp"
+#include "tables/samples.hpp"
 
-namespace gaussline::python {
+namespace gaussline::tables {
 
 class TableIca {
  public:
@@ -60,4 +60,4 @@ class TableIca {
   Matrix<double> patterns_;
 };
 
-}  // namespace gaussline::python
+}  // namespace gaussline::tables

@@ -8,11 +8,11 @@
 #include <span>
 #include <vector>
 
-#include "../samples.hpp"
 #include "base/archive.hpp"
 #include "gaussline/marginal.hpp"
+#include "tables/samples.hpp"
 
-namespace gaussline::python {
+namespace gaussline::tables {
 
 class ColumnMap {
  public:
@@ -44,4 +44,4 @@ class ColumnMap {
   std::vector<Marginal> layers_;
 };
 
-}  // namespace gaussline::python
+}  // namespace gaussline::tables

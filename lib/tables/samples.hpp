@@ -1,4 +1,5 @@
-// A NumPy array's samples, in any layout, and their passage to and from the floats that the stages take.
+// An array's samples, floats or doubles in any layout, and their passage to and from the floats that the
+// stages take.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +8,7 @@
 
 #include "gaussline/frames.hpp"
 
-namespace gaussline::python {
+namespace gaussline::tables {
 
 /// Frames x channels. A complex column is two channels, I then Q.
 struct Samples {
@@ -36,4 +37,4 @@ void read_channel(const Samples& from, std::size_t channel, double offset, doubl
 /// to = from + offset, for one channel.
 void write_channel(const float* from, double offset, const Samples& to, std::size_t channel) noexcept;
 
-}  // namespace gaussline::python
+}  // namespace gaussline::tables

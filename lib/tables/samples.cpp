@@ -1,10 +1,10 @@
-#include "samples.hpp"
+#include "tables/samples.hpp"
 
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
 
-namespace gaussline::python {
+namespace gaussline::tables {
 namespace {
 
 std::ptrdiff_t width_of(const Samples& samples) { return samples.doubles ? sizeof(double) : sizeof(float); }
@@ -106,4 +106,4 @@ void write_channel(const float* from, double offset, const Samples& to, std::siz
                                                     static_cast<std::ptrdiff_t>(to.frames));
 }
 
-}  // namespace gaussline::python
+}  // namespace gaussline::tables

@@ -1,4 +1,4 @@
-#include "rotation.hpp"
+#include "tables/rotation.hpp"
 
 #include <algorithm>
 #include <array>
@@ -13,7 +13,7 @@
 #include "marginal/parzen.hpp"
 #include "marginal/score_estimator.hpp"
 
-namespace gaussline::python {
+namespace gaussline::tables {
 namespace {
 
 constexpr std::size_t kMostSearchTurns = 60;
@@ -284,4 +284,4 @@ void refine_rotation(Matrix<double>& rotation, const Matrix<float>& sample, cons
   });
 }
 
-}  // namespace gaussline::python
+}  // namespace gaussline::tables

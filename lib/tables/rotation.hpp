@@ -17,7 +17,7 @@
 
 #include "base/matrix.hpp"
 
-namespace gaussline::python {
+namespace gaussline::tables {
 
 inline constexpr std::size_t kTableBlockRows = 256;
 
@@ -34,4 +34,4 @@ void fit_rotation(Matrix<double>& rotation, const Matrix<float>& sample, std::si
 void refine_rotation(Matrix<double>& rotation, const Matrix<float>& sample, const WhiteBlocks& table,
                      std::size_t rows);
 
-}  // namespace gaussline::python
+}  // namespace gaussline::tables
