@@ -1,21 +1,22 @@
-find_package(benchmark REQUIRED)
+# The compiled half of the benchmark, which native.py loads.
+add_library(gaussline_bench MODULE native/peers.cpp native/replay.cpp native/wide_tree_rank.cpp)
+gaussline_target(gaussline_bench)
+target_link_libraries(gaussline_bench PRIVATE gaussline::gaussline hwy::hwy)
+# The Python package has a copy of the core, and the two must not mix.
+target_link_options(gaussline_bench PRIVATE LINKER:--exclude-libs,ALL)
+# The peers get every instruction that this processor has.
+target_compile_options(gaussline_bench PRIVATE -march=native -fopenmp-simd)
 
-add_executable(gaussline_bench_stages stages.cpp wide_tree_rank.cpp)
-gaussline_target(gaussline_bench_stages)
-target_link_libraries(gaussline_bench_stages PRIVATE gaussline_test_signals benchmark::benchmark)
-# The peer gets every instruction that this processor has.
-set_source_files_properties(wide_tree_rank.cpp PROPERTIES COMPILE_OPTIONS -march=native SKIP_UNITY_BUILD_INCLUSION ON)
+# IT++ is under the GPL, so it has a module to itself, and only where it is installed.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(itpp QUIET IMPORTED_TARGET itpp)
+if(itpp_FOUND)
+  add_library(gaussline_bench_itpp MODULE native/itpp_fastica.cpp)
+  gaussline_target(gaussline_bench_itpp)
+  target_link_libraries(gaussline_bench_itpp PRIVATE PkgConfig::itpp)
+  add_dependencies(gaussline_bench gaussline_bench_itpp)
+endif()
 
 add_executable(gaussline_soak soak.cpp)
 gaussline_target(gaussline_soak)
 target_link_libraries(gaussline_soak PRIVATE gaussline_test_signals)
-
-add_executable(gaussline_bench_price price_bench.cpp)
-gaussline_target(gaussline_bench_price)
-target_link_libraries(gaussline_bench_price PRIVATE gaussline::stream gaussline_test_signals benchmark::benchmark_main)
-# The simulation gets every instruction that this processor has.
-target_compile_options(gaussline_bench_price PRIVATE -march=native -fopenmp-simd)
-
-add_executable(gaussline_bench_c c_bench.cpp)
-gaussline_target(gaussline_bench_c)
-target_link_libraries(gaussline_bench_c PRIVATE gaussline_test_signals)

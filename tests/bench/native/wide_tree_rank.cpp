@@ -1,4 +1,4 @@
-#include "bench/wide_tree_rank.hpp"
+#include "wide_tree_rank.hpp"
 
 #include <algorithm>
 
