@@ -119,13 +119,16 @@ class Score : public Command {
     io::Description source = job.source();
     if (!options_.input.resample_hz)
       std::ranges::copy(job.input().passed_over(), std::back_inserter(source.channels));
-    ResultTable table(options_.output, source, result_columns(names), Density::kFirstBlame + names.size());
+    const bool blames =
+        blame_columns_ || io::TableWriter::writes(options_.output.path, options_.output.format);
+    const std::size_t width = Density::kFirstBlame + (blames ? names.size() : 0);
+    ResultTable table(options_.output, source, result_columns(names), width);
     ScoreReport report(names, job.input().description().rate_hz);
 
     std::vector<float> numbers;
     const Input::BlockHandler score = [&](OutputView block, const io::Extras& extras) {
-      numbers.resize(block.frames() * (Density::kFirstBlame + names.size()));
-      const OutputView scores = interleaved(numbers, Density::kFirstBlame + names.size());
+      numbers.resize(block.frames() * (width));
+      const OutputView scores = interleaved(numbers, width);
       job.in_pieces(block, scores, [&](InputView in, OutputView out) { density.process(in, out); });
       report.add(scores);
       table.write(scores, extras);

@@ -61,32 +61,41 @@ ScoreReport::ScoreReport(std::vector<std::string> names, std::optional<double> r
     : names_(std::move(names)), rate_hz_(rate_hz) {}
 
 void ScoreReport::add(InputView scores) {
-  for (std::size_t t = 0; t < scores.frames(); ++t, ++frames_) add_frame(scores, t);
+  for (std::size_t first = 0; first < scores.frames();) {
+    if (frames_ == stretches_.size() * stretch_frames_) start_stretch();
+    const std::size_t count =
+        std::min<std::uint64_t>(scores.frames() - first, stretches_.size() * stretch_frames_ - frames_);
+    add_to_stretch(scores.slice(first, count));
+    first += count;
+    frames_ += count;
+  }
 }
 
-void ScoreReport::add_frame(InputView scores, std::size_t t) {
-  const auto lowest = [](const Stretch& a, const Stretch& b) {
-    return Stretch{std::fmin(a.log_density, b.log_density), std::min(a.p_value, b.p_value)};
-  };
-  Stretch frame{scores(t, Density::kLogDensity), scores(t, Density::kPValue)};
-  if (frame.p_value < kAnomalyPValue) ++anomalies_;
-  if (std::tie(frame.p_value, frame.log_density) < std::tie(worst_.p_value, worst_.log_density)) {
-    worst_ = frame;
-    worst_frame_ = frames_;
-    name_blamed(scores, t, names_, worst_blame_);
-  }
-  if (!scored(scores, t)) frame.log_density = std::numeric_limits<float>::quiet_NaN();
-  if (frames_ < stretches_.size() * stretch_frames_) {
-    stretches_.back() = lowest(stretches_.back(), frame);
-    return;
-  }
+void ScoreReport::start_stretch() {
   if (stretches_.size() == kMostStretches) {
-    for (std::size_t k = 0; k < kMostStretches / 2; ++k)
-      stretches_[k] = lowest(stretches_[2 * k], stretches_[2 * k + 1]);
+    for (std::size_t k = 0; k < kMostStretches / 2; ++k) {
+      const auto [a, b] = std::pair(stretches_[2 * k], stretches_[2 * k + 1]);
+      stretches_[k] = {std::min(a.log_density, b.log_density), std::min(a.p_value, b.p_value)};
+    }
     stretches_.resize(kMostStretches / 2);
     stretch_frames_ *= 2;
   }
-  stretches_.push_back(frame);
+  stretches_.push_back({std::numeric_limits<float>::infinity(), 1});
+}
+
+void ScoreReport::add_to_stretch(InputView scores) {
+  Stretch lowest = stretches_.back();
+  for (std::size_t t = 0; t < scores.frames(); ++t) {
+    const Stretch frame{scores(t, Density::kLogDensity), scores(t, Density::kPValue)};
+    if (!scored(scores, t)) continue;
+    lowest = {std::min(lowest.log_density, frame.log_density), std::min(lowest.p_value, frame.p_value)};
+    anomalies_ += frame.p_value < kAnomalyPValue ? 1 : 0;
+    if (std::tie(frame.p_value, frame.log_density) >= std::tie(worst_.p_value, worst_.log_density)) continue;
+    worst_ = frame;
+    worst_frame_ = frames_ + t;
+    if (scores.channels() > Density::kFirstBlame) name_blamed(scores, t, names_, worst_blame_);
+  }
+  stretches_.back() = lowest;
 }
 
 void ScoreReport::say_summary(const DensityStatus& status) const {
@@ -100,9 +109,9 @@ void ScoreReport::say_summary(const DensityStatus& status) const {
   if (worst_.p_value == 1) return;
   const double time_s = static_cast<double>(worst_frame_) / rate_hz_.value_or(1);
   const TimeUnit unit = unit_for(time_s);
-  say(fmt::format("Most surprising: frame {}{}, p = {:.2g}, mostly by {}", worst_frame_,
+  say(fmt::format("Most surprising: frame {}{}, p = {:.2g}{}", worst_frame_,
                   rate_hz_ ? fmt::format(" ({:g} {})", time_s / unit.seconds, unit.name) : "", worst_.p_value,
-                  worst_blame_));
+                  worst_blame_.empty() ? "" : ", mostly by " + worst_blame_));
 }
 
 std::string ScoreReport::svg(const std::string& title) const {

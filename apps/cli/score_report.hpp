@@ -17,7 +17,7 @@ class ScoreReport {
  public:
   ScoreReport(std::vector<std::string> names, std::optional<double> rate_hz);
 
-  /// A block of the density's output, with blame.
+  /// A block of the density's output, with or without blame.
   void add(InputView scores);
 
   void say_summary(const DensityStatus& status) const;
@@ -30,7 +30,8 @@ class ScoreReport {
     float p_value;
   };
 
-  void add_frame(InputView scores, std::size_t t);
+  void start_stretch();
+  void add_to_stretch(InputView scores);
 
   std::vector<std::string> names_;
   std::optional<double> rate_hz_;

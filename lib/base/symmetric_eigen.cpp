@@ -4,17 +4,13 @@
 
 namespace gaussline {
 
-namespace {
-
-/// Eigen's own accessor returns a copy of the coefficients, which allocates.
-struct Reduction : Eigen::Tridiagonalization<Eigen::MatrixXd> {
-  using Tridiagonalization::Tridiagonalization;
-  [[nodiscard]] double coefficient(Eigen::Index k) const { return m_hCoeffs[k]; }
-};
-
-}  // namespace
-
 struct SymmetricEigen::Solvers {
+  /// Eigen's own accessor returns a copy of the coefficients, which allocates.
+  struct Reduction : Eigen::Tridiagonalization<Eigen::MatrixXd> {
+    using Tridiagonalization::Tridiagonalization;
+    [[nodiscard]] double coefficient(Eigen::Index k) const { return m_hCoeffs[k]; }
+  };
+
   explicit Solvers(Eigen::Index size)
       : input(size, size),
         reduction(size),

@@ -102,7 +102,9 @@ bool Pace::refit_due(bool complete) noexcept {
   const double mean = state_.steps / kStepsADeviate / unchecked;
   const double variance = state_.squared_steps / (kStepsADeviate * kStepsADeviate) / unchecked - mean * mean;
   const double slack = kStaleError + 2.5 / std::sqrt(unchecked);
-  if (std::abs(mean) > slack || std::abs(variance - 1) > 2 * slack) state_.stale_at = state_.fresh;
+  const bool stuck = state_.squared_steps == 0;  // Every frame was the median one.
+  if (!stuck && (std::abs(mean) > slack || std::abs(variance - 1) > 2 * slack))
+    state_.stale_at = state_.fresh;
   start_check();
   // A change takes a whole window to pass through.
   return !complete || state_.fresh - state_.stale_at <= window_frames_ ||

@@ -12,6 +12,7 @@
 #include "gaussline/whitener.hpp"
 #include "kernels/products.hpp"
 #include "separation/complex_form.hpp"
+#include "separation/inverse_root.hpp"
 
 namespace gaussline {
 namespace {
@@ -52,12 +53,9 @@ struct TopologyPoint {
     SymmetricEigen eigen(n);
     require(eigen.compute(square) && eigen.values().back() > 1e-12,
             "the channels must be linearly independent");
-    square.fill([&](std::size_t i, std::size_t k) {
-      return eigen.vectors()[k][i] / std::pow(eigen.values()[k], 0.25);
-    });
-    Matrix<double> inverse_root(n, n);
-    dots(inverse_root, square, square);
-    multiply(square, inverse_root, cross);
+    Matrix<double> root(n, n);
+    inverse_root(eigen, square, root);
+    multiply(square, root, cross);
     back.fill([&](std::size_t i, std::size_t j) { return square[i][j]; });
     dots(sums, projected, projected);
     for (std::size_t i = 0; i < n; ++i)

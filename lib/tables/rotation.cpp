@@ -12,6 +12,8 @@
 #include "kernels/products.hpp"
 #include "marginal/parzen.hpp"
 #include "marginal/score_estimator.hpp"
+#include "separation/inverse_root.hpp"
+#include "separation/search/contrast_fit.hpp"
 
 namespace gaussline::tables {
 namespace {
@@ -39,7 +41,7 @@ struct SmoothScore {
   double clarity = 0;
 };
 
-class ContrastFit {
+class ContrastTotals {
  public:
   void add(const float* y, std::size_t count) {
     std::array<float, kTableBlockRows> unused;
@@ -52,20 +54,10 @@ class ContrastFit {
     even_times_odd_ += block.even_times_odd;
   }
 
-  /// A contrast g weighs E g' - E y g, over its variance apart from 1 and y.
   [[nodiscard]] SmoothScore score() const {
-    const double odd = odd_ / rows_;
-    const double even = even_ / rows_;
-    const double even_squared = even_squared_ / rows_;
-    const double odd_slope = 2 * even_squared - even;
-    const double even_slope = -even_times_odd_ / rows_ / 2;
-    const double odd_times_y = 4 * (1 - even);
-    const double odd_weight = (odd_slope - odd_times_y) /
-                              (4 * (even - even_squared) - odd * odd - odd_times_y * odd_times_y + 1e-3);
-    const double even_weight = (even_slope - odd) / (even_squared - even * even - odd * odd + 1e-3);
-    return {static_cast<float>(odd_weight), static_cast<float>(even_weight),
-            odd_weight * odd_slope + even_weight * even_slope,
-            odd_weight * (odd_slope - odd_times_y) + even_weight * (even_slope - odd)};
+    const ContrastFit fit(odd_ / rows_, even_ / rows_, even_squared_ / rows_, even_times_odd_ / rows_);
+    return {static_cast<float>(-fit.odd_weight), static_cast<float>(-fit.even_weight),
+            -fit.odd_weight * fit.odd_slope - fit.even_weight * fit.even_slope, fit.clarity};
   }
 
  private:
@@ -80,8 +72,8 @@ class ContrastFit {
 struct Pair {
   std::size_t i;
   std::size_t j;
-  ContrastFit sum{};
-  ContrastFit difference{};
+  ContrastTotals sum{};
+  ContrastTotals difference{};
 
   void add(const Matrix<float>& y, std::size_t count) {
     std::array<float, kTableBlockRows> mixed;
@@ -109,7 +101,7 @@ class Turner {
 
   /// This and `turn_by_scores` take a step, and return its squared size in standard errors.
   double turn_by_contrasts(const WhiteBlocks& blocks, std::size_t rows) {
-    std::vector<ContrastFit> fits(size_);
+    std::vector<ContrastTotals> fits(size_);
     for_each_block(blocks, rows, [&](std::size_t count) {
       for (std::size_t i = 0; i < size_; ++i) fits[i].add(y_[i], count);
     });
@@ -244,12 +236,9 @@ bool orthonormalise(Matrix<double>& matrix) {
   dots(square, matrix, matrix);
   SymmetricEigen eigen(size);
   if (!eigen.compute(square) || !(eigen.values().back() > 1e-14 * eigen.values().front())) return false;
-  std::vector<double> scales(size);
-  std::ranges::transform(eigen.values(), scales.begin(), [](double value) { return std::pow(value, -0.25); });
-  square.fill([&](std::size_t i, std::size_t k) { return eigen.vectors()[k][i] * scales[k]; });
-  Matrix<double> inverse_root(size, size);
-  dots(inverse_root, square, square);
-  multiply(square, inverse_root, matrix);
+  Matrix<double> root(size, size);
+  inverse_root(eigen, square, root);
+  multiply(square, root, matrix);
   matrix = square;
   return true;
 }

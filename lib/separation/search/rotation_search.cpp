@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "kernels/products.hpp"
+#include "separation/inverse_root.hpp"
 #include "separation/matching.hpp"
+#include "separation/search/contrast_fit.hpp"
 
 namespace gaussline {
 namespace {
@@ -138,31 +140,22 @@ void RotationSearch::aim_real() noexcept {
   rotation_.set_identity();
   for (std::size_t i = 0; i < rank_; ++i) {
     Contrast& contrast = contrasts_[i];
-    const double odd = contrast.sums.odd * per_frame;
-    const double even = contrast.sums.even * per_frame;
-    const double even_squared = contrast.sums.even_squared * per_frame;
-    // The rest follow from y even = odd and y odd = 4 (1 - even).
-    const double odd_times_y = 4 * (1 - even);
-    const double odd_slope = 2 * even_squared - even;
-    const double even_slope = -contrast.sums.even_times_odd * per_frame / 2;
-    const double odd_variance = 4 * (even - even_squared) - odd * odd - odd_times_y * odd_times_y;
-    const double even_variance = even_squared - even * even - odd * odd;
+    const ContrastSums& sums = contrast.sums;
+    const ContrastFit fit(sums.odd * per_frame, sums.even * per_frame, sums.even_squared * per_frame,
+                          sums.even_times_odd * per_frame);
 
     for (std::size_t j = 0; j < rank_; ++j) rotation_[i][j] = correlations_[i][j] * per_frame;
     if (!contrast.sparse)
-      rotation_[i][i] -= contrast.odd_weight * odd_slope + contrast.even_weight * even_slope;
+      rotation_[i][i] -= contrast.odd_weight * fit.odd_slope + contrast.even_weight * fit.even_slope;
     const double sign = rotation_[i][i] < 0 ? -1 : 1;
     for (double& element : rotation_.row(i)) element *= sign;
     normalise(rotation_.row(i));
-    const double odd_weight = (odd_times_y - odd_slope) / (odd_variance + 1e-3);
-    const double even_weight = (odd - even_slope) / (even_variance + 1e-3);
     // A row counts for as much as its output is clearly not Gaussian, within limits that keep this solvable.
-    const double clarity = odd_weight * (odd_times_y - odd_slope) + even_weight * (odd - even_slope);
-    const double emphasis = std::sqrt(std::clamp(clarity, 1e-3, 1.0));
+    const double emphasis = std::sqrt(std::clamp(fit.clarity, 1e-3, 1.0));
     for (double& element : rotation_.row(i)) element *= emphasis;
-    contrast = {.odd_weight = static_cast<float>(odd_weight),
-                .even_weight = static_cast<float>(even_weight),
-                .sparse = even > kSparseEven};
+    contrast = {.odd_weight = static_cast<float>(fit.odd_weight),
+                .even_weight = static_cast<float>(fit.even_weight),
+                .sparse = sums.even * per_frame > kSparseEven};
   }
 }
 
@@ -194,11 +187,7 @@ void RotationSearch::apply_rotation() noexcept {
   if (!eigen_.compute(square_) || !(eigen_.values().back() > 1e-14)) {
     square_.set_identity();
   } else {
-    for (std::size_t k = 0; k < square_.rows(); ++k) {
-      const double scale = 1 / std::sqrt(std::sqrt(eigen_.values()[k]));
-      for (std::size_t i = 0; i < square_.rows(); ++i) square_[i][k] = eigen_.vectors()[k][i] * scale;
-    }
-    dots(root_, square_, square_);
+    inverse_root(eigen_, square_, root_);
     multiply(square_, root_, rotation_);
   }
   wide_.fill([&](std::size_t i, std::size_t c) { return filters_[i][c]; });
