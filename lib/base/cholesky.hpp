@@ -10,18 +10,24 @@
 
 namespace gaussline {
 
+/// Factors the columns from `first` to `end`, once the earlier columns' products have been taken from them.
+inline bool factor_columns(Matrix<double>& a, std::size_t size, std::size_t first, std::size_t end) noexcept {
+  for (std::size_t j = first; j < end; ++j) {
+    const auto rest = [&](std::size_t i) {
+      return a[i][j] - std::transform_reduce(a[i] + first, a[i] + j, a[j] + first, 0.0);
+    };
+    const double pivot = rest(j);
+    if (!(pivot > 0)) return false;
+    const double root = a[j][j] = std::sqrt(pivot);
+    for (std::size_t i = j + 1; i < size; ++i) a[i][j] = rest(i) / root;
+  }
+  return true;
+}
+
 /// Replaces the lower triangle of a's first `size` rows with L, where a = L L'. False if `a` is not positive.
 /// O(size^3 / 6).
 inline bool factor_positive(Matrix<double>& a, std::size_t size) noexcept {
-  for (std::size_t i = 0; i < size; ++i) {
-    double* const row = a[i];
-    for (std::size_t j = 0; j < i; ++j)
-      row[j] = (row[j] - std::transform_reduce(row, row + j, a[j], 0.0)) / a[j][j];
-    const double pivot = row[i] - std::transform_reduce(row, row + i, row, 0.0);
-    if (!(pivot > 0)) return false;
-    row[i] = std::sqrt(pivot);
-  }
-  return true;
+  return factor_columns(a, size, 0, size);
 }
 
 /// b <- (L L')^-1 b
@@ -32,13 +38,6 @@ inline void solve_factored(const Matrix<double>& factor, std::span<double> b) no
     b[i] /= factor[i][i];
     for (std::size_t j = 0; j < i; ++j) b[j] -= factor[i][j] * b[i];
   }
-}
-
-/// b <- a^-1 b, leaving the factor in `a`. False if `a` is not positive.
-inline bool solve_positive(Matrix<double>& a, std::span<double> b) noexcept {
-  if (!factor_positive(a, b.size())) return false;
-  solve_factored(a, b);
-  return true;
 }
 
 }  // namespace gaussline

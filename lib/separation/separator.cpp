@@ -83,8 +83,10 @@ struct Separator::Impl {
     });
     if (path.frozen) return frames;
     // What a tick learns is not heard until the hop ends, so it can wait until the frames have been mapped.
-    for (std::size_t tick = held / kTickFrames; tick < (held + frames) / kTickFrames; ++tick)
+    for (std::size_t tick = held / kTickFrames; tick < (held + frames) / kTickFrames; ++tick) {
       unmixer.tick(straightener ? straightener->screen() : path.screen);
+      if (straightener) straightener->tick(tick, unmixer);
+    }
     if (path.screen.room() == 0) take_hop(false);
     return frames;
   }

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "gaussline/separator.hpp"
+#include "separation/curves/radix_sort.hpp"
 #include "support/measures.hpp"
 
 namespace gaussline::test {
@@ -85,6 +86,28 @@ TEST_F(PostNonlinear, RecoversFromOtherUnitsAndALoudBurst) {
   through(separator_, faulty);
   through(separator_, bent(linear_));
   EXPECT_GT(separation_db(through(separator_, bent(linear_)), s_), 20);
+}
+
+TEST_F(PostNonlinear, ResumesBitForBitWhileKnotsAreBeingPlaced) {
+  // Six channels' knots take the two hops after frame 4096.
+  const Signal x = sources(std::vector(6, Shape::kLaplace), 5600, random_);
+  Separator whole({.channels = 6, .model = Model::kPostNonlinear});
+  Separator cut(whole.config());
+  Signal y = x;
+  for (std::size_t t = 0; t < y.frames; t += 100) {
+    if (t >= 4000) cut = Separator::load(cut.save());
+    cut.process(y.view().slice(t, 100), y.view().slice(t, 100));
+  }
+  EXPECT_TRUE(y.samples == through(whole, x).samples);
+}
+
+TEST_F(PostNonlinear, RadixSortAgreesWithTheStandardOne) {
+  std::vector<float> values(s_[0].begin(), s_[0].begin() + 3000);
+  values.insert(values.end(), {0, 1, 1, -1, -1, 1e-42F, -1e-42F, 3e38F, -3e38F});
+  std::vector<float> expected = values;
+  std::ranges::sort(expected);
+  radix_sort(values, s_[1]);
+  EXPECT_EQ(values, expected);
 }
 
 TEST_F(PostNonlinear, RefusesWhatItCannotDo) {

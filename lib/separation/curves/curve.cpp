@@ -73,10 +73,9 @@ float SensorCurve::straighten(float reading) const noexcept {
   return values[piece] + (reading - readings[piece]) * chord_slope(*this, piece, piece + 1);
 }
 
-SensorCurve gaussianizing_curve(std::span<float> readings) noexcept {
+SensorCurve gaussianizing_curve(std::span<const float> readings) noexcept {
   SensorCurve curve;
   if (readings.empty()) return curve;
-  std::ranges::sort(readings);
   const auto count = static_cast<double>(readings.size());
   const double below = clipped_share(readings.begin(), readings.end());
   const double above = clipped_share(readings.rbegin(), readings.rend());

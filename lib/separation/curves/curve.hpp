@@ -13,8 +13,8 @@
 
 namespace gaussline {
 
-/// The Gaussianizer of these readings, which it sorts.
-SensorCurve gaussianizing_curve(std::span<float> readings) noexcept;
+/// The Gaussianizer of these sorted readings.
+SensorCurve gaussianizing_curve(std::span<const float> readings) noexcept;
 
 /// The shape of `learned` on the knots of `gaussianizer`, or that itself if the result would not rise.
 SensorCurve reshaped(const SensorCurve& gaussianizer, const SensorCurve& learned) noexcept;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "base/cholesky.hpp"
@@ -13,9 +14,8 @@ namespace {
 
 /// Anything further out is a spike.
 constexpr float kLargestValue = 64;
-constexpr float kSettledCurvatureFrames = 4096;
-/// Once it has settled.
-constexpr std::size_t kVisitsPerCurvature = 16;
+/// Fading takes a hop's worth from this at each step.
+constexpr float kSettledCurvatureFrames = 5120;
 constexpr float kCurvatureKept = 0.95F;
 constexpr float kPowerShare = 1.0F / 16;
 /// Added to the curvature, in frames' worth, of each piece's log slope and each element of S.
@@ -42,6 +42,25 @@ std::size_t drop_unusable_frames(PlacedHop& hop, std::span<const SensorCurve> cu
     }
   }
   return frames;
+}
+
+/// As `factor_positive`, with most of the work in the vector kernels. It spoils the upper triangle.
+bool factor_in_panels(Matrix<double>& a) {
+  const std::size_t size = a.rows();
+  for (std::size_t first = 0; first < size; first += kPadding) {
+    const std::size_t end = std::min(first + kPadding, size);
+    // The kernel can only add.
+    const auto negate_panel = [&] {
+      for (std::size_t i = first; i < size; ++i)
+        std::transform(a[i] + first, a[i] + end, a[i] + first, std::negate());
+    };
+    negate_panel();
+    products<double>().add_dots(a.from(first, first), a.from(first, 0), a.from(first, 0), size - first, first,
+                                end - first, false);
+    negate_panel();
+    if (!factor_columns(a, size, first, end)) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -78,7 +97,7 @@ void JointStep::clear_sums() noexcept {
 }
 
 void JointStep::measure(PlacedHop& hop, std::span<const SensorCurve> curves, const Unmixing& unmixing,
-                        float novelty) noexcept {
+                        float novelty, bool unhurried) noexcept {
   ++visits_;
   count(hop, curves);
   const std::size_t frames = drop_unusable_frames(hop, curves);
@@ -88,7 +107,7 @@ void JointStep::measure(PlacedHop& hop, std::span<const SensorCurve> curves, con
   for (std::size_t p = 0; p < gradient_.size(); ++p)
     gradient_[p] += kernels().deviations(gradients_[p], 0, kHopFrames).sum;
   frames_ += static_cast<float>(frames);
-  if (curvature_frames_ >= kSettledCurvatureFrames && visits_ % kVisitsPerCurvature != 0) return;
+  if (!unhurried || curvature_frames_ >= kSettledCurvatureFrames) return;
   products<float>().add_dots(curvature_, gradients_, gradients_, gradient_.size(), kHopFrames,
                              gradient_.size(), true);
   curvature_frames_ += static_cast<float>(frames);
@@ -169,7 +188,8 @@ Matrix<float>& JointStep::take(std::span<SensorCurve> curves, float gain) noexce
       system_[p][p] += kDamping + 1e-4 * system_[p][p];
     }
     for (std::size_t c = 0; c < channels_; ++c) restrain(c, curves[c]);
-    if (solve_positive(system_, solution_)) {
+    if (factor_in_panels(system_)) {
+      solve_factored(system_, solution_);
       promise_ =
           std::transform_reduce(solution_.begin(), solution_.end(), gradient_.begin(), 0.0) / (2 * frames_);
       const double share = safe_gain(gain);

@@ -34,8 +34,9 @@ class JointStep {
   void restart() noexcept;
 
   /// Adds a hop of frames, each worth `novelty` new ones. It drops the unusable ones from `hop`.
-  void measure(PlacedHop& hop, std::span<const SensorCurve> curves, const Unmixing& unmixing,
-               float novelty) noexcept;
+  /// Only if `unhurried` may they add to the curvature, which costs several times the rest.
+  void measure(PlacedHop& hop, std::span<const SensorCurve> curves, const Unmixing& unmixing, float novelty,
+               bool unhurried) noexcept;
   [[nodiscard]] std::size_t visits() const noexcept { return visits_; }
   [[nodiscard]] KnotCounts counts_below(std::size_t channel) const noexcept;
 

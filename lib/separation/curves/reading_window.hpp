@@ -1,4 +1,6 @@
 // The recent raw frames that the curves are learned from.
+//
+// New frames wait unseen until their hop ends, so work done during a hop does not depend on the block size.
 #pragma once
 
 #include <algorithm>
@@ -11,6 +13,7 @@
 #include "base/archive.hpp"
 #include "base/golden.hpp"
 #include "gaussline/frames.hpp"
+#include "separation/input_screen.hpp"
 
 namespace gaussline {
 
@@ -22,30 +25,30 @@ class ReadingWindow {
 
   void reset() noexcept {
     std::ranges::fill(ring_, 0.0F);
-    head_ = held_ = 0;
+    head_ = held_ = waiting_ = 0;
     taken_ = draws_ = 0;
   }
 
   /// A missing sample is stored as NaN. A frame in which nothing moved is left out, so silence costs nothing.
   void append(InputView in) noexcept {
-    for (std::size_t t = 0; t < in.frames(); ++t) {
-      const float* const previous = frame(0);
+    for (std::size_t t = 0; t < in.frames() && waiting_ < kHopFrames; ++t) {
+      const float* const previous = &ring_[(head_ + waiting_) % kFrames * channels_];
       bool moved = false;
       for (std::size_t c = 0; c < channels_; ++c)
         moved = moved || (std::isfinite(in(t, c)) && in(t, c) != previous[c]);
       if (!moved) continue;
-      head_ = (head_ + 1) % kFrames;
-      for (std::size_t c = 0; c < channels_; ++c) ring_[head_ * channels_ + c] = in(t, c) + 0 * in(t, c);
-      held_ = std::min(held_ + 1, kFrames);
-      ++taken_;
+      float* const next = &ring_[(head_ + ++waiting_) % kFrames * channels_];
+      for (std::size_t c = 0; c < channels_; ++c) next[c] = in(t, c) + 0 * in(t, c);
     }
   }
 
-  void take_back(std::uint64_t frames) noexcept {
-    const std::size_t count = std::min<std::uint64_t>(frames, held_);
-    head_ = (head_ + kFrames - count) % kFrames;
-    held_ -= count;
-    taken_ -= count;
+  void drop_waiting() noexcept { waiting_ = 0; }
+
+  void admit_waiting() noexcept {
+    head_ = (head_ + waiting_) % kFrames;
+    held_ = std::min(held_ + waiting_, kMostHeld);
+    taken_ += waiting_;
+    waiting_ = 0;
   }
 
   [[nodiscard]] std::uint64_t taken() const noexcept { return taken_; }
@@ -72,11 +75,14 @@ class ReadingWindow {
 
   void serialize(Archive& archive) {
     archive.within(head_, 0, kFrames - 1);
-    archive.within(held_, 0, kFrames);
+    archive.within(held_, 0, kMostHeld);
+    archive.within(waiting_, 0, kHopFrames);
     archive(taken_, draws_, ring_);
   }
 
  private:
+  static constexpr std::size_t kMostHeld = kFrames - kHopFrames;
+
   [[nodiscard]] const float* frame(std::size_t age) const noexcept {
     return &ring_[(head_ + kFrames - age) % kFrames * channels_];
   }
@@ -85,6 +91,7 @@ class ReadingWindow {
   std::vector<float> ring_;
   std::size_t head_ = 0;
   std::size_t held_ = 0;
+  std::size_t waiting_ = 0;
   std::uint64_t taken_ = 0;
   std::uint64_t draws_ = 0;
 };

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <utility>
 
 #include "kernels/copy_block.hpp"
 #include "marginal/normal.hpp"
+#include "separation/curves/radix_sort.hpp"
 
 namespace gaussline {
 namespace {
@@ -15,6 +15,8 @@ namespace {
 constexpr std::uint64_t kFramesBeforeRefining = 2048;
 constexpr std::size_t kSortedReadings = 16384;
 constexpr std::size_t kVisitsPerStep = 16;
+/// The last ticks make no visits, since they share a callback with the hop's end.
+constexpr std::size_t kVisitingTicks = kHopFrames / kTickFrames - 2;
 
 /// Old hops drawn for each new one. That tapers off to 1 as the curves settle.
 constexpr float kMostVisits = 8;
@@ -46,16 +48,18 @@ Straightener::Straightener(const Plan& plan)
       window_(plan.channels),
       curves_(plan.channels),
       shares_(plan.channels),
+      gaussianizers_(plan.channels),
       screen_(plan.channels, kHopFrames),
       joint_(plan.channels),
       hop_(plan.channels),
-      sorted_(kSortedReadings) {}
+      sorted_(kSortedReadings),
+      spare_(kSortedReadings) {}
 
 void Straightener::reset() noexcept {
   window_.reset();
   screen_.reset();
+  order_knots();
   gaussianize();
-  frames_seen_ = 0;
   credit_ = 0;
 }
 
@@ -74,20 +78,38 @@ InputView Straightener::draw() noexcept {
   return straighten(kHopFrames);
 }
 
+void Straightener::tick(std::size_t index, const Unmixer& unmixer) noexcept {
+  // So a block of two ticks has one heavy job at most.
+  const bool unhurried = index % 2 == 0;
+  if (knots_ordered_ && unhurried && placed_ < curves_.size()) place_knots();
+  if (knots_ordered_ || index >= kVisitingTicks) return;
+  const std::size_t ticks_left = kVisitingTicks - index;
+  const std::size_t visits = (static_cast<std::size_t>(credit_) + ticks_left / 2) / ticks_left;
+  for (std::size_t k = 0; k < visits; ++k) {
+    draw();
+    visit(unmixer, unhurried && k == 0);
+  }
+}
+
 bool Straightener::learn(const InputScreen& heard, Unmixer& unmixer, StreamCounts& counts) noexcept {
   const auto quiet = [](const InputScreen::Channel& channel) { return channel.range < kQuietRange; };
   if (unmixer.locked() && patience_ >= kHopFrames && std::ranges::all_of(heard.channels(), quiet)) {
     patience_ -= kHopFrames;
-    window_.take_back(window_.taken() - frames_seen_);
+    window_.drop_waiting();
   }
-  const std::uint64_t before = std::exchange(frames_seen_, window_.taken());
-  if (frames_seen_ == before) return false;
+  const std::uint64_t before = window_.taken();
+  window_.admit_waiting();
+  if (knots_ordered_ && placed_ == curves_.size()) move_knots(unmixer);
+  const std::uint64_t new_frames = window_.taken() - before;
+  if (new_frames == 0) return false;
   resting_ = resting_ && unmixer.started();
   const bool refining = before >= kFramesBeforeRefining && unmixer.started();
-  if (std::bit_width(frames_seen_) > std::bit_width(before)) {
-    if (!refining) gaussianize();
-    // The tails fill in as the window does.
-    if (refining && before < ReadingWindow::kFrames) move_knots(unmixer);
+  // The tails fill in as the window does.
+  if (std::bit_width(window_.taken()) > std::bit_width(before) &&
+      (!refining || before < ReadingWindow::kFrames)) {
+    order_knots();
+    // So few readings are quickly sorted, and the unmixer cannot start without curves.
+    if (before < kFramesBeforeRefining) gaussianize();
   }
 
   const InputView drawn = draw().slice(0, screen_.room());
@@ -103,25 +125,30 @@ bool Straightener::learn(const InputScreen& heard, Unmixer& unmixer, StreamCount
     joint_.restart();
     age_ = std::min(age_, kFullEffortFrames);
   }
-  if (refining)
-    refine(unmixer, static_cast<float>(std::min<std::uint64_t>(frames_seen_ - before, kHopFrames)));
+  if (refining) refine(unmixer, static_cast<float>(new_frames));
   return replaced;
 }
 
 void Straightener::refine(Unmixer& unmixer, float new_frames) noexcept {
   age_ = std::min(age_ + new_frames, kOldestFrames);
-  credit_ += visits_per_hop() * new_frames / kHopFrames;
-  for (bool drawn = true; credit_ >= 1; --credit_, drawn = false) {
-    if (!unmixer.started()) continue;
-    if (!drawn) draw();
-    joint_.measure(hop_, curves_, unmixer.unmixing(), 1 / visits_per_hop());
-    if (joint_.visits() >= kVisitsPerStep) step(unmixer);
-  }
+  // Visits that the last hop had no time for are dropped.
+  credit_ = credit_ - std::floor(credit_) + visits_per_hop() * new_frames / kHopFrames;
+  if (knots_ordered_) return;
+  if (credit_ >= 1) visit(unmixer, joint_.visits() + 1 < kVisitsPerStep);
+  if (joint_.visits() >= kVisitsPerStep && unmixer.started()) step(unmixer);
+}
+
+void Straightener::visit(const Unmixer& unmixer, bool unhurried) noexcept {
+  --credit_;
+  if (unmixer.started()) joint_.measure(hop_, curves_, unmixer.unmixing(), 1 / visits_per_hop(), unhurried);
+}
+
+float Straightener::most_visits() const noexcept {
+  return std::max(kMostVisits, static_cast<float>(revisits_));
 }
 
 float Straightener::visits_per_hop() const noexcept {
-  const float most = std::max(kMostVisits, static_cast<float>(revisits_));
-  return std::clamp(most * kFullEffortFrames / (age_ + 1), 1.0F, most);
+  return std::clamp(most_visits() * kFullEffortFrames / (age_ + 1), 1.0F, most_visits());
 }
 
 void Straightener::step(Unmixer& unmixer) noexcept {
@@ -131,7 +158,7 @@ void Straightener::step(Unmixer& unmixer) noexcept {
     fit = std::max(fit, knots_fit(c));
     varying += curves_[c].knots >= 2 ? 1 : 0;
   }
-  const float new_frames = kVisitsPerStep * kHopFrames / visits_per_hop();
+  const float new_frames = static_cast<float>(joint_.visits() * kHopFrames) / visits_per_hop();
   resting_ = fit == Fit::kShrunk;
   patience_ = std::min(patience_ + (resting_ ? -new_frames : new_frames), kOldestFrames);
   // With fewer outputs than channels there is no determinant, and nothing would hold the slopes down.
@@ -139,7 +166,7 @@ void Straightener::step(Unmixer& unmixer) noexcept {
       unmixer.rank() == varying && !resting_ ? std::min(kLargestGain, kForgetting * new_frames / age_) : 0;
   unmixer.steer(joint_.take(curves_, gain));
   if (joint_.promise() > kLargestSteadyPromise) age_ = std::max(age_ / 2, std::min(age_, kFullEffortFrames));
-  if (fit == Fit::kSwollen || patience_ < 0) move_knots(unmixer);
+  if (fit == Fit::kSwollen || patience_ < 0) order_knots();
 }
 
 Straightener::Fit Straightener::knots_fit(std::size_t channel) const noexcept {
@@ -160,43 +187,51 @@ Straightener::Fit Straightener::knots_fit(std::size_t channel) const noexcept {
   return in_range(curve) ? fit : Fit::kSwollen;
 }
 
-SensorCurve Straightener::place_knots(std::size_t channel) noexcept {
-  const std::span<float> readings = window_.readings(channel, sorted_);
-  const SensorCurve curve = gaussianizing_curve(readings);
-  shares_[channel] = {};
+void Straightener::place_knots() noexcept {
+  const std::span<float> readings = window_.readings(placed_, sorted_);
+  radix_sort(readings, spare_);
+  const SensorCurve& curve = gaussianizers_[placed_] = gaussianizing_curve(readings);
+  shares_[placed_] = {};
   for (std::size_t k = 0; k < curve.knots; ++k) {
     const auto ties = std::equal_range(readings.begin(), readings.end(), curve.readings[k]);
     const auto below = (k + 1 < curve.knots ? ties.second : ties.first) - readings.begin();
-    shares_[channel][k] = static_cast<float>(below) / static_cast<float>(readings.size());
+    shares_[placed_][k] = static_cast<float>(below) / static_cast<float>(readings.size());
   }
-  return curve;
+  ++placed_;
+}
+
+void Straightener::order_knots() noexcept {
+  knots_ordered_ = true;
+  placed_ = 0;
 }
 
 void Straightener::gaussianize() noexcept {
-  for (std::size_t c = 0; c < curves_.size(); ++c) curves_[c] = place_knots(c);
-  joint_.restart();
-  age_ = patience_ = 0;
-  resting_ = false;
+  finish_knots();
+  std::ranges::copy(gaussianizers_, curves_.begin());
+  age_ = 0;
 }
 
 void Straightener::move_knots(Unmixer& unmixer) noexcept {
-  bool outgrown = false;
-  for (std::size_t c = 0; c < curves_.size(); ++c) {
-    curves_[c] = reshaped(place_knots(c), curves_[c]);
-    outgrown = outgrown || !in_range(curves_[c]);
-  }
-  joint_.restart();
-  resting_ = false;
-  patience_ = 0;
-  if (!outgrown) return;
+  if (!unmixer.started()) return gaussianize();
+  finish_knots();
+  std::ranges::transform(gaussianizers_, curves_, curves_.begin(), reshaped);
+  if (std::ranges::all_of(curves_, in_range)) return;
   gaussianize();
   unmixer.reset();
 }
 
+void Straightener::finish_knots() noexcept {
+  while (placed_ < curves_.size()) place_knots();
+  joint_.restart();
+  knots_ordered_ = resting_ = false;
+  patience_ = 0;
+}
+
 void Straightener::serialize(Archive& archive) {
-  archive(window_, curves_, shares_, screen_, joint_, frames_seen_, resting_, patience_);
+  archive(window_, curves_, shares_, gaussianizers_, knots_ordered_, screen_, joint_, resting_, patience_);
+  archive.within(placed_, 0, curves_.size());
   archive.within(age_, 0, kOldestFrames);
-  archive.within(credit_, 0, 1);
+  archive.within(credit_, 0, most_visits() + 1);
 }
 
 }  // namespace gaussline
