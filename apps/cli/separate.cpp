@@ -22,12 +22,13 @@ Results sources_of(const Separator& separator, const std::vector<io::Channel>& c
   return numbered_results("source", separator.config().components, keeps_unit ? unit : "");
 }
 
-void write_curves(io::OutputFile& file, const Separator& separator) {
+void write_curves(io::OutputFile& file, const Separator& separator, const Input& input) {
   file.write("channel,reading,straightened\n");
   for (std::size_t channel = 0; channel < separator.config().channels; ++channel) {
     const SensorCurve& curve = separator.curve(channel);
     for (std::size_t k = 0; k < curve.knots; ++k)
-      file.write(fmt::format("{},{},{}\n", channel, curve.readings[k], curve.values[k]));
+      file.write(
+          fmt::format("{},{},{}\n", channel, curve.readings[k] + input.taken_off(channel), curve.values[k]));
   }
 }
 
@@ -118,7 +119,7 @@ class Separate : public Command {
 
     // On a file, cleaning need not wait for a lock.
     const bool learns_first = removing && !job.input().is_stream() && !separator.status().frozen;
-    const Results results = removing ? Results{channels} : sources;
+    const Results results = removing ? job.results_in_place() : sources;
     std::optional<std::vector<std::uint64_t>> jumps;
     if (const std::size_t passes = options_.passes.value_or(learns_first ? 1 : 0); passes > 0) {
       WholeFile stage{separator, passes};
@@ -131,8 +132,8 @@ class Separate : public Command {
 
     write_matrix(unmixing_file, separator.unmixing(), channels.size());
     write_matrix(mixing_file, separator.mixing(), sources.channels.size());
-    write_matrix(mean_file, separator.mean(), channels.size());
-    if (curves_file != nullptr) write_curves(*curves_file, separator);
+    write_matrix(mean_file, job.with_offsets(separator.mean()), channels.size());
+    if (curves_file != nullptr) write_curves(*curves_file, separator, job.input());
     job.finish();
     summarise_separation(separator, channels, removed, jumps);
   }

@@ -90,6 +90,13 @@ std::vector<io::Channel> StageJob::working_channels() const {
   return pick(input_.description().channels, first_channels(input_.working_channels()));
 }
 
+Results StageJob::results_in_place() const {
+  Results results{working_channels()};
+  for (std::size_t c = 0; c < results.channels.size(); ++c)
+    results.channels[c].added_offset = input_.taken_off(c);
+  return results;
+}
+
 Results StageJob::unitless_results() const {
   Results results;
   for (const io::Channel& channel : working_channels()) {

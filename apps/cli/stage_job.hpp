@@ -53,6 +53,8 @@ class StageJob {
   /// The input's description, with every file that no output may replace.
   [[nodiscard]] io::Description source() const;
   [[nodiscard]] std::vector<io::Channel> working_channels() const;
+  /// The same, with their offsets to be put back.
+  [[nodiscard]] Results results_in_place() const;
   /// The same, less their units and ranges.
   [[nodiscard]] Results unitless_results() const;
   [[nodiscard]] bool loads() const noexcept { return saved_.has_value(); }

@@ -90,6 +90,18 @@ TEST_F(Scoring, KeepsIdsMixedLabelsAndSmallSignalsOnLargeOffsets) {
   EXPECT_NEAR(matrix_of("far-mean.csv")[0][0], 1e9 + matrix_of("plain-mean.csv")[0][0], 1e-4);
 }
 
+TEST_F(Scoring, CleaningPutsALargeOffsetBack) {
+  write_signals("in.wav", mixed(three_way_mixing, three_sources(6000)), 100);
+  run("gaussline convert in.wav -o near.csv && awk -F, 'NR == 1 {print; next} {printf \"%s,%.7f,%s,%s\\n\", "
+      "$1, $2 + 1e7, $3, $4}' near.csv > far.csv");
+  run("for x in near far; do gaussline separate $x.csv --remove 1 -o - | tail -n +2 > $x-clean.csv; done; "
+      "gaussline separate far.csv --remove 1 -o far.wav");
+  const auto near = matrix_of("near-clean.csv");
+  const auto far = matrix_of("far-clean.csv");
+  for (std::size_t t = 0; t < near.size(); ++t) ASSERT_NEAR(far[t][1] - 1e7, near[t][1], 0.05);
+  EXPECT_NEAR(signals_of("far.wav")[0][50], far[50][1], 0.5);
+}
+
 TEST_F(Scoring, ClassifyNamesWhatIsWrong) {
   write_states("good.csv", "a,b,state", "x", "y");
   write_states("one.csv", "a,b,state", "x", "x");

@@ -37,6 +37,8 @@ struct Channel {
   /// In a table, the level of a column that varies too little about it for floats; else 0. The samples still
   /// hold it, and `Extras::number` has all their digits.
   double large_offset = 0;
+  /// For a writer: what to add to each sample. A table then keeps more digits than a float has.
+  double added_offset = 0;
 };
 
 /// A table's column that is not a channel: times, dates, labels, notes.

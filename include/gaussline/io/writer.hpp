@@ -35,6 +35,11 @@ class Writer {
   std::vector<std::string> warnings_;
 
  private:
+  friend std::unique_ptr<Writer> open_writer(const std::string& path, const Description& description,
+                                             const std::string& format);
+
+  /// Empty if all are 0, or the format adds them itself.
+  std::vector<double> added_offsets_;
   std::vector<float> scratch_;
 };
 

@@ -20,7 +20,7 @@ class CsvWriter final : public Writer {
     for (std::size_t index = 0; index < channels_; ++index) {
       const Channel& channel = description.channels[index];
       add_texts_before(channel.column);
-      fields_.push_back({channel.name, channel.unit, channel.column, index});
+      fields_.push_back({channel.name, channel.unit, channel.column, index, channel.added_offset});
     }
     add_texts_before(std::nullopt);
     write_heading(kTimeHeading, &Field::name);
@@ -36,6 +36,7 @@ class CsvWriter final : public Writer {
     std::string unit;
     std::optional<std::size_t> column;
     std::optional<std::size_t> channel;
+    double added_offset = 0;
   };
 
   void write_heading(std::string_view time_heading, std::string Field::*part) {
@@ -49,9 +50,10 @@ class CsvWriter final : public Writer {
     if (field.column && has_cell(extras, frame, *field.column)) {
       const std::string_view cell = extras.cell(frame, *field.column);
       const std::optional<double> original = to_double(cell);
-      if (original && static_cast<float>(*original) == sample) return rows_.add_plain(cell);
+      if (original && static_cast<float>(*original - field.added_offset) == sample)
+        return rows_.add_plain(cell);
     }
-    rows_.add(sample);
+    field.added_offset == 0 ? rows_.add(sample) : rows_.add(sample + field.added_offset);
   }
 
   void write_interleaved(const float* samples, std::size_t frames, const Extras& extras) override {
