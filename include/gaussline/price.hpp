@@ -93,8 +93,9 @@ class PriceSnapshot {
 
 /// A stage: see stage.hpp. The samples pass through unchanged, except that a missing one becomes 0.
 ///
-/// Frames are taken in a hop at a time: 8, 8, 16, 32... up to half of the window or 65,536. The work on
-/// a hop is spread over the start of the next.
+/// Frames are taken in a hop at a time, and hops double up to half of the window or 65,536. The work on a hop
+/// is spread over the start of the next, so the first is longer the more channels and lags there are: at 64
+/// lags, 128 frames for one channel and 1024 for eight.
 class PriceAnalyser {
  public:
   explicit PriceAnalyser(const PriceConfig& config);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "base/archive.hpp"
@@ -13,7 +14,8 @@ namespace gaussline {
 namespace {
 
 constexpr std::string_view kAnalyserName = "analyser";
-constexpr std::size_t kShortestHop = 8;
+/// A step has a cost however short its hop is, so steps come no closer than this if the window allows.
+constexpr std::size_t kLeastFramesAStep = 2;
 constexpr std::size_t kLongestHop = 65'536;
 constexpr std::size_t kStepsALine = 4;
 constexpr std::size_t kMaxReservoirSamples = std::size_t{1} << 26;
@@ -87,6 +89,8 @@ struct PriceAnalyser::Impl {
                                                          : std::min(config.window_frames / 2, kLongestHop)),
         lines(lines_for(config, longest_hop)),
         links(links_for(config)),
+        least_spread(std::bit_ceil(kLeastFramesAStep * steps_a_hop())),
+        shortest_hop(std::min(2 * least_spread, longest_hop)),
         lag_scratch(config),
         published([this] { return first_statistics(); }) {}
 
@@ -106,7 +110,7 @@ struct PriceAnalyser::Impl {
   }
 
   [[nodiscard]] std::size_t hop_frames() const noexcept {
-    return static_cast<std::size_t>(std::clamp<std::uint64_t>(learned, kShortestHop, longest_hop));
+    return static_cast<std::size_t>(std::clamp<std::uint64_t>(learned, shortest_hop, longest_hop));
   }
   [[nodiscard]] std::size_t steps_a_hop() const noexcept {
     return kStepsALine * lines.size() + links.size() * links.front().slices();
@@ -168,10 +172,10 @@ struct PriceAnalyser::Impl {
         lines[s].push(in.slice(done, count), s * parts_of(config), head);
       done += count;
       head += count;
-      // The last hop's work ends halfway through this one.
-      const std::size_t half = hop_frames() / 2;
+      // The last hop's work ends halfway through this one, or later in a short one.
+      const std::size_t spread = std::clamp(least_spread, hop_frames() / 2, hop_frames());
       if (steps_left > 0)
-        work_down_to(head < half ? round_up(steps_a_hop() * (half - head), half) / half : 0);
+        work_down_to(head < spread ? round_up(steps_a_hop() * (spread - head), spread) / spread : 0);
       if (head == hop_frames()) turn_over();
     }
   }
@@ -188,6 +192,9 @@ struct PriceAnalyser::Impl {
   std::size_t longest_hop;
   std::vector<DelayLine> lines;
   std::vector<LagSums> links;
+  /// The fewest frames that the work on a hop should be spread over.
+  std::size_t least_spread;
+  std::size_t shortest_hop;
   PriceStatus status;
   /// The frames in finished hops, and in the one that is filling.
   std::uint64_t learned = 0;

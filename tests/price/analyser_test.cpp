@@ -84,6 +84,18 @@ TEST(Analyser, NeverAllocatesOnceBuilt) {
   }
 }
 
+TEST(Analyser, TheFirstHopIsLongerForMoreWork) {
+  for (const auto& [channels, hop] : {std::pair<std::size_t, std::size_t>{1, 128}, {8, 1024}}) {
+    const std::vector<float> samples = gaussian_ar1(0.5, channels * hop, 16);
+    PriceAnalyser analyser({.channels = channels, .lags = 64});
+    analyser.process(interleaved(samples, channels));
+    analyser.process(interleaved(samples, channels).slice(0, hop / 2 - 1));
+    EXPECT_EQ(analyser.snapshot().frames(), 0U);
+    analyser.process(interleaved(samples, channels).slice(0, 1));
+    EXPECT_EQ(analyser.snapshot().frames(), hop);
+  }
+}
+
 TEST(Analyser, AChannelTakesUnderFourMegabytes) {
   EXPECT_LT(allocations_in([] { const PriceAnalyser analyser({.lags = 64}); }).bytes, 4'000'000U);
 }
