@@ -15,8 +15,8 @@ namespace {
 constexpr std::uint64_t kFramesBeforeRefining = 2048;
 constexpr std::size_t kSortedReadings = 16384;
 constexpr std::size_t kVisitsPerStep = 16;
-/// The last ticks make no visits, since they share a callback with the hop's end.
-constexpr std::size_t kVisitingTicks = kHopFrames / kTickFrames - 2;
+/// The last ticks are left idle, since they share a callback with the hop's end.
+constexpr std::size_t kWorkingTicks = kHopFrames / kTickFrames - 2;
 
 /// Old hops drawn for each new one. That tapers off to 1 as the curves settle.
 constexpr float kMostVisits = 8;
@@ -79,11 +79,12 @@ InputView Straightener::draw() noexcept {
 }
 
 void Straightener::tick(std::size_t index, const Unmixer& unmixer) noexcept {
+  if (index >= kWorkingTicks) return;
   // So a block of two ticks has one heavy job at most.
   const bool unhurried = index % 2 == 0;
   if (knots_ordered_ && unhurried && placed_ < curves_.size()) place_knots();
-  if (knots_ordered_ || index >= kVisitingTicks) return;
-  const std::size_t ticks_left = kVisitingTicks - index;
+  if (knots_ordered_) return;
+  const std::size_t ticks_left = kWorkingTicks - index;
   const std::size_t visits = (static_cast<std::size_t>(credit_) + ticks_left / 2) / ticks_left;
   for (std::size_t k = 0; k < visits; ++k) {
     draw();
