@@ -42,6 +42,7 @@ class Model:
     signal: Callable[[int, int], np.ndarray] = signals.noise
     fitted: bool = False
     blames: bool = False
+    removes: bool = False
 
     def new(self, channels: int, **changes: Any) -> Any:
         settings = self.settings | changes
@@ -53,6 +54,8 @@ class Model:
             stage.fit(x, (x[:, 0] > 0).astype(int))
         elif self.fitted:
             stage.fit(x)
+        elif self.removes:
+            stage.remove([0])
         # After one frame of floats, the state is one that C++ can load.
         first = self.process(stage)(self.typed(x[:1]))
         return Stage(self, stage.save(), first.view(np.float32).shape[1])
@@ -113,7 +116,7 @@ class Stage:
     def command(self, wav: Path) -> Run:
         state, out = wav.with_name("state"), wav.with_name("out.wav")
         options = ["--device", "clip:1"] if self.model.kind is PriceAnalyser else ["-o", str(out)]
-        options += ["--blame"] * self.model.blames
+        options += ["--blame"] * self.model.blames + ["--remove", "0"] * self.model.removes
         state.write_bytes(self.state)
 
         def run() -> float:
@@ -142,6 +145,7 @@ MODELS = (
     Model("Separator, post-nonlinear", Separator, {"model": "post-nonlinear"}),
     COMPLEX,
     Model("Separator, known sources", Separator, {"sources": [LAPLACE]}),
+    Model("Separator, removing", Separator, removes=True),
     PRICE,
     Model("Price analyser, theorem", PriceAnalyser, {"method": "theorem"}),
     DENSITY,

@@ -27,7 +27,8 @@ class Replay(ctypes.Structure):
         ("instruction_set", c_int64),
         ("block_ends", c_void_p),
         ("cpu_seconds", c_double),
-        ("heap_bytes", c_size_t),
+        ("bytes_at_start", c_size_t),
+        ("bytes_at_end", c_size_t),
     ]
 
 

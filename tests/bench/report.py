@@ -57,7 +57,9 @@ class Report:
             return max(map(aim.gap, self.figures[aim].values()))
 
         self.paragraph("## The aims")
-        self.paragraph("Each aim beside its worst case above, the widest gap first.")
+        self.paragraph(
+            "Each aim beside its worst case above, the widest gap first. A target of 1.1 means equal costs."
+        )
         self.table("Aim", "Target", "Measured", "Short by a factor of", "Worst case", "Cases that meet it")
         for aim in sorted(self.figures, key=worst_gap, reverse=True):
             gaps = {case: aim.gap(figure) for case, figure in self.figures[aim].items()}

@@ -25,7 +25,7 @@ ONE_FRAME_AIM = Aim("One frame a call, over large blocks", 5, at_most=True)
 QUIET_AIM = Aim("Silence or denormals, over noise", SAME, at_most=True)
 ODD_AIM = Aim("An odd channel count, over its neighbours' mean", SAME, at_most=True)
 DEADLINE_AIM = Aim("The worst block's time, over the time that it lasts", 1, at_most=True)
-MEMORY_AIM = Aim("Memory after a long stream, over a short one's", 1, at_most=True)
+MEMORY_AIM = Aim("Memory after a long stream, over that at its start", 1, at_most=True)
 
 
 def interfaces(report: Report) -> None:
@@ -33,7 +33,7 @@ def interfaces(report: Report) -> None:
 
     C++ is in ns a frame, over 2^20 frames. The other columns are times over that one. Python is given `out=`.
     The command's time is that of the whole process, on all its threads, from a WAV file to a WAV file, or for
-    `price` to its report.
+    `price` to its report. To remove a source, the command makes a learning pass over the file first.
     """
     report.table("Model", "C++, ns", "C", "Python", "Python, float64", "Command")
     with tempfile.TemporaryDirectory() as folder:
@@ -153,12 +153,12 @@ def instructions(report: Report) -> None:
 def memory(report: Report) -> None:
     """Memory
 
-    What a stage holds on the heap, in KiB, after a short stream and a long one.
+    What a stage holds on the heap, in KiB, over a long stream.
     """
-    report.table("Stage", "After 4096 frames", "Long stream, frames", "After it")
+    report.table("Stage", "Frames", "At the start", "At the end")
     for model in STAGES:
         stage, x = model.start(), model.signal(LONG, 8)
         passes = 64 if model is DENSITY else 4
-        short, long = stage.replay(x[:BLOCK]).heap_bytes, stage.replay(x, passes=passes).heap_bytes
-        report.row(model.name, short / 1024, f"{passes * LONG:,}", long / 1024)
-        report.hold(MEMORY_AIM, model.name, round(long / short, 2))
+        job = stage.replay(x, passes=passes)
+        report.row(model.name, f"{passes * LONG:,}", job.bytes_at_start / 1024, job.bytes_at_end / 1024)
+        report.hold(MEMORY_AIM, model.name, job.bytes_at_end / job.bytes_at_start)

@@ -31,8 +31,9 @@ struct Replay {
   /// Null, or a place for the time at which each block ends. Reading the clock adds about a microsecond.
   double* block_ends;
   double cpu_seconds;
-  /// What the stage holds at the end.
-  std::size_t heap_bytes;
+  /// What the stage holds on the heap.
+  std::size_t bytes_at_start;
+  std::size_t bytes_at_end;
 };
 
 namespace {
@@ -57,13 +58,14 @@ template <class Stage>
 bool replay_cpp(Replay& job, float* out) {
   const std::size_t before = heap_in_use();
   Stage stage = Stage::load({job.state, job.state_bytes});
+  job.bytes_at_start = heap_in_use() - before;
   const bool accepted = time_blocks(job, [&](const float* in) {
     return job.planar
                ? stage.process(planar(in, job.block, job.channels), planar(out, job.block, job.outputs))
                : stage.process(interleaved(in, job.block, job.channels),
                                interleaved(out, job.block, job.outputs));
   });
-  job.heap_bytes = heap_in_use() - before;
+  job.bytes_at_end = heap_in_use() - before;
   return accepted;
 }
 
