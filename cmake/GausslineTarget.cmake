@@ -1,6 +1,12 @@
 # A host that has enabled only C would not know the feature.
 set(GAUSSLINE_STANDARD $<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>)
 
+# For code whose time is spent in the libraries. With sanitizers, even -O1 takes far longer than it saves.
+set(GAUSSLINE_QUICK_BUILD -O1)
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  set(GAUSSLINE_QUICK_BUILD -O0)
+endif()
+
 # The settings that every target of this project shares. None of them reaches a host project.
 function(gaussline_target target)
   target_compile_features(${target} PUBLIC ${GAUSSLINE_STANDARD})

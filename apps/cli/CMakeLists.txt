@@ -23,8 +23,7 @@ gaussline_target(gaussline_commands)
 target_compile_definitions(gaussline_commands PRIVATE GAUSSLINE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gaussline_commands PUBLIC gaussline::gaussline gaussline::io gaussline::stream
                       fmt::fmt nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
-# The time is spent in the libraries, so the command is built for a short wait instead.
-target_compile_options(gaussline_commands PRIVATE -O1)
+target_compile_options(gaussline_commands PRIVATE ${GAUSSLINE_QUICK_BUILD})
 set_target_properties(gaussline_commands PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 add_executable(gaussline_cli live_launcher.cpp)

@@ -25,7 +25,7 @@ add_executable(gaussline_live
 gaussline_target(gaussline_live)
 target_include_directories(gaussline_live PRIVATE ${PROJECT_SOURCE_DIR}/apps ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gaussline_live PRIVATE gaussline_commands PkgConfig::RTAUDIO PkgConfig::HTTPLIB)
-target_compile_options(gaussline_live PRIVATE -O1)
+target_compile_options(gaussline_live PRIVATE ${GAUSSLINE_QUICK_BUILD})
 set_target_properties(gaussline_live PROPERTIES OUTPUT_NAME gaussline-live UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 # By itself, so that a change to the page rebuilds in a moment.
 set_source_files_properties(page_files.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
