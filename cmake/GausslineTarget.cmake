@@ -30,7 +30,7 @@ function(gaussline_test target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${target} PRIVATE GTest::gtest_main GTest::gmock ${arg_LIBRARIES})
   # Optimising assertions takes longer than running them, and so does parsing GoogleTest once a file.
-  target_compile_options(${target} PRIVATE -O1)
+  target_compile_options(${target} PRIVATE ${GAUSSLINE_QUICK_BUILD})
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST)
 endfunction()

@@ -114,7 +114,9 @@ target_compile_options(gaussline PRIVATE -fno-semantic-interposition)
 set_target_properties(gaussline PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
 set_source_files_properties(c/boundary.cpp PROPERTIES COMPILE_DEFINITIONS GAUSSLINE_VERSION="${PROJECT_VERSION}")
 # Most of a file's compile time goes to the standard headers, which a batch reads once.
-set_target_properties(gaussline PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 48)
+if(NOT CMAKE_UNITY_BUILD)
+  set_target_properties(gaussline PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 48)
+endif()
 # It includes itself once for each instruction set.
 set_source_files_properties(kernels/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

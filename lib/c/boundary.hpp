@@ -63,7 +63,7 @@ template <class Handle>
 gaussline_result create(Handle** handle, auto make) noexcept {
   return guarded([&] {
     given(handle, "the place for the handle") = nullptr;
-    *handle = new Handle{make()};
+    *handle = new Handle{make()};  // NOLINT(bugprone-unhandled-exception-at-new): `guarded` catches it
   });
 }
 

@@ -31,7 +31,7 @@ bool map_cells(const CellMap& map, const float* x, std::size_t count, float* y, 
   const Floats inverse_scale = all(map.inverse_scale);
   const Ints lowest_cell = hn::Set(kInts, map.lowest - kCellsASide);
   const Ints highest_cell = hn::Set(kInts, map.highest - kCellsASide);
-  auto whole = all(0) == all(0);
+  auto whole = hn::FirstN(kFloats, kLanes);
   for (std::size_t first = 0; first < count; first += kChunk) {
     const std::size_t size = std::min(kChunk, count - first);
     for (std::size_t t = 0; t < size; t += kLanes) {

@@ -14,7 +14,7 @@ from estimators import estimators
 from report import Report
 
 SECTIONS = {
-    "interfaces": [stages.interfaces],
+    "interfaces": [stages.interfaces, stages.four_sensors],
     "blocks": [stages.blocks],
     "cliffs": [stages.cliffs],
     "channels": [stages.channels],

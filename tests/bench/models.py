@@ -129,6 +129,7 @@ class Stage:
 GAUSSIANIZER = Model("Gaussianizer", Gaussianizer)
 WHITENER = Model("Whitener", Whitener)
 SEPARATOR = Model("Separator", Separator)
+POST_NONLINEAR = Model("Separator, post-nonlinear", Separator, {"model": "post-nonlinear"})
 COMPLEX = Model("Separator, complex", Separator, {"complex": True, "rate_hz": 2e7}, signals.radio)
 PRICE = Model("Price analyser", PriceAnalyser)
 DENSITY = Model("Density", Density)
@@ -142,7 +143,7 @@ MODELS = (
     WHITENER,
     SEPARATOR,
     Model("Separator, homomorphic", Separator, {"model": "homomorphic"}),
-    Model("Separator, post-nonlinear", Separator, {"model": "post-nonlinear"}),
+    POST_NONLINEAR,
     COMPLEX,
     Model("Separator, known sources", Separator, {"sources": [LAPLACE]}),
     Model("Separator, removing", Separator, removes=True),

@@ -8,7 +8,7 @@ from pathlib import Path
 import native
 import numpy as np
 import signals
-from models import BLOCK, DENSITY, MODELS, STAGES, Model
+from models import BLOCK, COMPLEX, DENSITY, MODELS, POST_NONLINEAR, STAGES, Model
 from report import Aim, Report
 from scipy.io import wavfile
 from timing import Run, least_seconds, timed
@@ -26,6 +26,8 @@ QUIET_AIM = Aim("Silence or denormals, over noise", SAME, at_most=True)
 ODD_AIM = Aim("An odd channel count, over its neighbours' mean", SAME, at_most=True)
 DEADLINE_AIM = Aim("The worst block's time, over the time that it lasts", 1, at_most=True)
 MEMORY_AIM = Aim("Memory after a long stream, over that at its start", 1, at_most=True)
+BENT_AIM = Aim("Four bent sensors at 48 kHz, times real time", 50)
+ANTENNA_AIM = Aim("Four antennas, million frames a second", 20)
 
 
 def interfaces(report: Report) -> None:
@@ -52,6 +54,22 @@ def interfaces(report: Report) -> None:
             report.hold(COMMAND_AIM, model.name, others[-1] / cpp)
             if model is DENSITY:
                 report.hold(DENSITY_AIM, model.name, cpp / LONG * 1e9)
+
+
+def four_sensors(report: Report) -> None:
+    """Four bent sensors, and four antennas
+
+    Over 2^20 frames, in C++.
+    """
+    report.table("Model", "ns a frame", "Heap, KiB")
+    for model, count, aim, unit_hz in (
+        (POST_NONLINEAR, 4, BENT_AIM, RATE_HZ),
+        (COMPLEX, 8, ANTENNA_AIM, 1e6),
+    ):
+        stage, x = model.start(count), model.signal(LONG, count)
+        (seconds,) = least_seconds(stage.compiled(x))
+        report.row(model.name, seconds / LONG * 1e9, stage.replay(x).bytes_at_end / 1024)
+        report.hold(aim, model.name, LONG / seconds / unit_hz)
 
 
 def with_jump(x: np.ndarray) -> np.ndarray:

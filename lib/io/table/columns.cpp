@@ -191,6 +191,16 @@ void take_rate(const ColumnSample& times, Columns& columns) {
     columns.warnings.push_back(subject + " has gaps; the rows are taken as evenly spaced");
 }
 
+void add_text_column(const ColumnSample& sample, std::size_t column, Columns& columns) {
+  columns.uses.push_back(sample.is_blank() && sample.name.empty() ? ColumnUse::kSpacer : ColumnUse::kText);
+  const std::string name = sample.name.empty() ? fmt::format("column {}", column + 1) : sample.name;
+  columns.description.text_columns.push_back({name, sample.unit, column, false});
+  if (const std::string example = sample.spoiler(); !example.empty()) {
+    columns.warnings.push_back(fmt::format("{} is text and not a channel, since {} is not a number",
+                                           excerpt(name), excerpt(example)));
+  }
+}
+
 }  // namespace
 
 bool names_time(std::string_view name) {
@@ -233,14 +243,7 @@ Columns assign_columns(const Layout& layout, const std::string& text_column) {
                                       sample.role(leads, layout.header_line.has_value()), column,
                                       std::nullopt, sample.offset()});
     } else {
-      columns.uses.push_back(sample.is_blank() && sample.name.empty() ? ColumnUse::kSpacer
-                                                                      : ColumnUse::kText);
-      const std::string name = sample.name.empty() ? fmt::format("column {}", column + 1) : sample.name;
-      description.text_columns.push_back({name, sample.unit, column, false});
-      if (const std::string example = sample.spoiler(); !example.empty()) {
-        columns.warnings.push_back(fmt::format("{} is text and not a channel, since {} is not a number",
-                                               excerpt(name), excerpt(example)));
-      }
+      add_text_column(sample, column, columns);
     }
   }
   return columns;
