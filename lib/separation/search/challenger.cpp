@@ -29,7 +29,7 @@ Challenger::Challenger(const Plan& plan)
       candidate_(plan.outputs, plan.channels, plan.predicts) {}
 
 void Challenger::start(const LearningWindow& window, std::size_t hops, double margin, bool locked) noexcept {
-  search_.start(window.hops() - hops, hops, std::isinf(margin));
+  search_.start(window.hops() - hops, hops, std::isinf(margin), locked);
   margin_ = margin;
   defending_ = locked;
   near_ = false;
@@ -137,7 +137,12 @@ Challenger::Verdict Challenger::open_by_rank(const Unmixing& present,
 
 Challenger::Verdict Challenger::judge() noexcept {
   const bool plain = incumbent_.slow() || candidate_.slow();
-  double gain = incumbent_.cost(plain) - candidate_.cost(plain);
+  const auto gain_by = [this](Trial::Measure measure) {
+    return incumbent_.cost(measure) - candidate_.cost(measure);
+  };
+  double gain = gain_by(plain ? Trial::Measure::kPlain : Trial::Measure::kFitting);
+  // A held note may be flat in only one of the trials, whose costs then do not compare.
+  if (defending_ && !plain) gain = std::min(gain, gain_by(Trial::Measure::kPredicted));
   if (!known_.empty()) {
     search_.reorder(known_.likeness(candidate_.counts()));
     gain += known_.misfit(incumbent_.counts()) - known_.least_misfit();

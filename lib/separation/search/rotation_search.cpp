@@ -49,8 +49,9 @@ RotationSearch::RotationSearch(std::size_t outputs, std::size_t channels, bool c
       slots_(outputs),
       candidates_(outputs) {}
 
-void RotationSearch::start(std::uint64_t first_hop, std::size_t hops, bool first) noexcept {
+void RotationSearch::start(std::uint64_t first_hop, std::size_t hops, bool first, bool tilted) noexcept {
   first_ = first;
+  tilted_ = tilted;
   phase_ = Phase::kMeasuring;
   first_hop_ = first_hop;
   hops_ = hops;
@@ -97,7 +98,7 @@ void RotationSearch::whiten(const InputScreen& screen, const Unmixing& present) 
     return (i < taken ? square_[i][j] : 0) + (i == j ? 0.01 : 0);  // the nudge keeps it invertible
   });
   // A tracker that has stalled sits half way between two sources, where the iteration would not move either.
-  const double tilt = moments_.complex() ? 0 : kTilt / static_cast<double>(rank_);
+  const double tilt = moments_.complex() || !tilted_ ? 0 : kTilt / static_cast<double>(rank_);
   for (std::size_t i = 0; i < taken; ++i) {
     for (std::size_t other = 0; other < taken; ++other) {
       const double share = other == i ? 0 : other < i ? tilt : -tilt;
@@ -265,7 +266,7 @@ void RotationSearch::serialize(Archive& archive) {
   archive.within(phase_, Phase::kMeasuring, Phase::kOrdering);
   archive.within(hops_, 1, kMaxWindowFrames / kHopFrames);
   archive.within(rank_, 0, filters_.rows());
-  archive(first_, first_hop_, hops_done_, turns_, moments_, filters_, correlations_);
+  archive(first_, tilted_, first_hop_, hops_done_, turns_, moments_, filters_, correlations_);
   for (Contrast& contrast : contrasts_) {
     ContrastSums& sums = contrast.sums;
     archive(contrast.odd_weight, contrast.even_weight, contrast.sparse, contrast.offset, sums.odd, sums.even,

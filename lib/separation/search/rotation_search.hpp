@@ -31,7 +31,8 @@ class RotationSearch {
   RotationSearch(std::size_t outputs, std::size_t channels, bool complex);
 
   /// With `first`, the present outputs are only the channels, and the sources found take the first places.
-  void start(std::uint64_t first_hop, std::size_t hops, bool first) noexcept;
+  /// With `tilted`, it starts a little off them.
+  void start(std::uint64_t first_hop, std::size_t hops, bool first, bool tilted) noexcept;
 
   /// Whether the next slice is matrix algebra, which takes as long as several hops.
   [[nodiscard]] bool algebra_next() const noexcept {
@@ -85,6 +86,7 @@ class RotationSearch {
 
   Phase phase_ = Phase::kMeasuring;
   bool first_ = false;
+  bool tilted_ = false;
   std::uint64_t first_hop_ = 0;
   std::size_t hops_ = 1;
   std::size_t hops_done_ = 0;

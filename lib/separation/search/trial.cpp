@@ -74,13 +74,13 @@ bool Trial::slow() const noexcept {
   });
 }
 
-double Trial::cost(bool plain) const noexcept {
+double Trial::cost(Measure measure) const noexcept {
   double cost = fixed_cost_;
   for (std::size_t i = 0; i < sounds_.size(); ++i) {
     const Sound& sound = sounds_[i];
-    if (plain) {
+    if (measure == Measure::kPlain) {
       cost += unit_entropy(sound.counts);
-    } else if (sound.flatness.flat()) {
+    } else if (measure == Measure::kFitting && sound.flatness.flat()) {
       const double power = sum_over(sound.counts, unit_axis().z_squared) / total_of(sound.counts);
       cost += unit_entropy(sound.counts) + std::log(sound.error_sum / hops_ / power + kFlatTrialFloor) / 2;
     } else {

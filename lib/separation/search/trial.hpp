@@ -18,6 +18,15 @@ namespace gaussline {
 
 class Trial {
  public:
+  enum class Measure {
+    /// The outputs' own shapes, with no prediction and no levels.
+    kPlain,
+    /// Their prediction errors, at each hop's level.
+    kPredicted,
+    /// The same, but a flat output keeps its own shape.
+    kFitting,
+  };
+
   Trial(std::size_t outputs, std::size_t channels, bool sound);
 
   /// Takes a copy of the matrix. The determinant is measured against the search's covariance.
@@ -26,8 +35,7 @@ class Trial {
   void add(Rows<const float> x, Matrix<float>& outputs) noexcept;
 
   /// In nats a frame. Only the difference between two trials on the same hops has meaning.
-  /// A `plain` one takes the outputs' own shapes, with no prediction and no levels.
-  [[nodiscard]] double cost(bool plain) const noexcept;
+  [[nodiscard]] double cost(Measure measure) const noexcept;
   /// Whether some output is flat and so slow that its prediction error holds nothing of it.
   [[nodiscard]] bool slow() const noexcept;
   /// An output's power over the searched stretch.

@@ -219,7 +219,7 @@ OutputScorer::Level OutputScorer::follow_level(std::size_t i, float now, float n
   float& usual = outputs_[i].residual_power;
   if (usual == 0) usual = now;
   // Chance alone moves a steady source's level, and dividing by that would blur its shape.
-  const bool swells = sound_ && !outputs_[i].flatness.flat();
+  const bool swells = sound_ && !outputs_[i].slow();  // Music is flat too for as long as it holds a note.
   const float slack = swells ? kSoundLevelSlack : kSlowLevelSlack;
   const float bounded = std::clamp(usual, now / slack, now * slack);
   const float level_squared = swells && bounded != usual ? now : bounded;
