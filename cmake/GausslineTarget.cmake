@@ -22,6 +22,13 @@ function(gaussline_target target)
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endfunction()
 
+# Code of the command or the live page, whose time is spent in the libraries.
+function(gaussline_program_part target)
+  gaussline_target(${target})
+  target_compile_options(${target} PRIVATE ${GAUSSLINE_QUICK_BUILD})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
 # A GoogleTest program: gaussline_test(name SOURCES ... LIBRARIES ...).
 function(gaussline_test target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")

@@ -2,7 +2,6 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(hwy 1.0.3 CONFIG REQUIRED)
 
 add_library(gaussline STATIC
-  base/archive.cpp
   base/symmetric_eigen.cpp
   c/boundary.cpp
   c/density.cpp
@@ -30,13 +29,18 @@ add_library(gaussline STATIC
   density/rotation.cpp
   density/scorer.cpp
   density/spread.cpp
+  dsp/input_screen.cpp
+  dsp/level_guard.cpp
+  ica/moments.cpp
+  ica/principal_axes.cpp
+  ica/rotation.cpp
+  ica/unmixing.cpp
   kernels/kernels.cpp
   marginal/envelope_score.cpp
   marginal/exact_parzen.cpp
   marginal/gaussianizer.cpp
   marginal/grid_planner.cpp
   marginal/kernel_size.cpp
-  marginal/level_guard.cpp
   marginal/marginal.cpp
   marginal/parzen.cpp
   marginal/parzen_window.cpp
@@ -66,13 +70,10 @@ add_library(gaussline STATIC
   separation/curves/joint_step.cpp
   separation/curves/placed_hop.cpp
   separation/curves/straightener.cpp
-  separation/input_screen.cpp
   separation/learning_window.cpp
-  separation/moments.cpp
   separation/paper_topology.cpp
   separation/path/linear_map.cpp
   separation/plan.cpp
-  separation/principal_axes.cpp
   separation/recording/hindsight.cpp
   separation/recording/recording_separator.cpp
   separation/recording/stretch_fit.cpp
@@ -89,15 +90,14 @@ add_library(gaussline STATIC
   separation/status/output_monitor.cpp
   separation/tracking/change_monitor.cpp
   separation/tracking/memory.cpp
-  separation/tracking/predictor.cpp
   separation/tracking/output_scorer.cpp
+  separation/tracking/predictor.cpp
   separation/tracking/tracker.cpp
   separation/tracking/velocity.cpp
   separation/unmixer.cpp
-  separation/unmixing.cpp
   separation/whitener.cpp
+  state/archive.cpp
   tables/column_map.cpp
-  tables/rotation.cpp
   tables/samples.cpp
   tables/table_ica.cpp
 )
@@ -140,7 +140,7 @@ else()
 endif()
 
 if(GAUSSLINE_BUILD_APPS OR GAUSSLINE_BUILD_TESTS)
-  add_subdirectory(stream)
+  add_subdirectory(runtime)
 endif()
 if(GAUSSLINE_BUILD_APPS)
   add_subdirectory(io)

@@ -29,10 +29,12 @@ gaussline_test(gaussline_core_tests
   LIBRARIES gaussline_test_signals gaussline_count_allocations hwy::hwy)
 target_compile_definitions(gaussline_core_tests PRIVATE GAUSSLINE_STORED_STATES="${CMAKE_CURRENT_SOURCE_DIR}/stages/v1")
 
-add_subdirectory(stream)
+add_subdirectory(runtime)
 add_subdirectory(price)
 add_subdirectory(c)
 if(GAUSSLINE_BUILD_APPS)
+  gaussline_test(scene_tests SOURCES scenes/scene_test.cpp live/monitors_test.cpp
+                 LIBRARIES gaussline_meters gaussline_count_allocations)
   add_subdirectory(bench)
   add_subdirectory(lv2)
   add_subdirectory(io)

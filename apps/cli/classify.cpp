@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "commands.hpp"
+#include "common/console.hpp"
+#include "common/state_file.hpp"
 #include "confusion_table.hpp"
-#include "console.hpp"
 #include "gaussline/classifier.hpp"
 #include "model_columns.hpp"
 #include "result_table.hpp"
-#include "state_file.hpp"
 #include "training_set.hpp"
 
 namespace gaussline::cli {

@@ -4,7 +4,8 @@
 #include <array>
 #include <memory>
 
-#include "command.hpp"
+#include "common/live.hpp"
+#include "paper/paper.hpp"
 
 namespace gaussline::cli {
 
@@ -16,9 +17,7 @@ std::unique_ptr<Command> classify_command();
 std::unique_ptr<Command> price_command();
 std::unique_ptr<Command> convert_command();
 std::unique_ptr<Command> info_command();
-std::unique_ptr<Command> live_command();
 std::unique_ptr<Command> demo_command();
-std::unique_ptr<Command> paper_command();
 
 inline constexpr std::array kCommands = {
     separate_command, gaussianize_command, whiten_command, score_command, classify_command, price_command,

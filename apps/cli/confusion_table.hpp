@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "console.hpp"
+#include "common/console.hpp"
 #include "gaussline/classifier.hpp"
 #include "labelled_input.hpp"
 

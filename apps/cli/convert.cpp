@@ -1,6 +1,6 @@
 #include "commands.hpp"
-#include "input.hpp"
-#include "output.hpp"
+#include "common/input.hpp"
+#include "common/output.hpp"
 
 namespace gaussline::cli {
 namespace {

@@ -6,13 +6,13 @@
 #include <system_error>
 
 #include "commands.hpp"
-#include "console.hpp"
+#include "common/console.hpp"
+#include "common/interrupt.hpp"
 #include "demo_sources.hpp"
 #include "gaussline/io.hpp"
-#include "gaussline/radio_scene.hpp"
-#include "gaussline/scene.hpp"
 #include "gaussline/separator.hpp"
-#include "interrupt.hpp"
+#include "scenes/radio_scene.hpp"
+#include "scenes/scene.hpp"
 
 namespace gaussline::cli {
 namespace {

@@ -7,10 +7,10 @@
 #include <limits>
 #include <stdexcept>
 
-#include "console.hpp"
-#include "gaussline/scene.hpp"
-#include "input.hpp"
-#include "interrupt.hpp"
+#include "common/console.hpp"
+#include "common/input.hpp"
+#include "common/interrupt.hpp"
+#include "scenes/scene.hpp"
 
 namespace gaussline::cli {
 namespace {

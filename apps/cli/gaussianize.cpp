@@ -1,6 +1,6 @@
 #include "commands.hpp"
+#include "common/stage_job.hpp"
 #include "gaussline/gaussianizer.hpp"
-#include "stage_job.hpp"
 
 namespace gaussline::cli {
 namespace {

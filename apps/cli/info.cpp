@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "commands.hpp"
-#include "console.hpp"
-#include "input.hpp"
-#include "interrupt.hpp"
+#include "common/console.hpp"
+#include "common/input.hpp"
+#include "common/interrupt.hpp"
 
 namespace gaussline::cli {
 namespace {

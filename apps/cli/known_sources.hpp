@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "common/input.hpp"
+#include "common/interrupt.hpp"
 #include "gaussline/source_distribution.hpp"
-#include "input.hpp"
-#include "interrupt.hpp"
 
 namespace gaussline::cli {
 

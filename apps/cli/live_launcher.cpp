@@ -5,7 +5,7 @@
 #include <fstream>
 #include <system_error>
 
-#include "live.hpp"
+#include "common/live.hpp"
 
 namespace gaussline::cli {
 

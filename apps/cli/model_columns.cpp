@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "console.hpp"
+#include "common/console.hpp"
 
 namespace gaussline::cli {
 

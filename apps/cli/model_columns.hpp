@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "channel_list.hpp"
+#include "common/channel_list.hpp"
 
 namespace gaussline::cli {
 

@@ -7,12 +7,12 @@
 #include <stdexcept>
 
 #include "commands.hpp"
-#include "console.hpp"
+#include "common/console.hpp"
+#include "common/output.hpp"
+#include "common/state_file.hpp"
 #include "gaussline/measurement.hpp"
-#include "output.hpp"
 #include "price_report.hpp"
 #include "price_source.hpp"
-#include "state_file.hpp"
 
 namespace gaussline::cli {
 namespace {

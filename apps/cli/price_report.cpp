@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "console.hpp"
+#include "common/console.hpp"
+#include "common/line_plot.hpp"
 #include "gaussline/io/errors.hpp"
 #include "gaussline/measurement.hpp"
-#include "line_plot.hpp"
 
 namespace gaussline::cli {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "input.hpp"
-#include "interrupt.hpp"
+#include "common/input.hpp"
+#include "common/interrupt.hpp"
 
 namespace gaussline::cli {
 

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "common/output.hpp"
 #include "gaussline/io.hpp"
-#include "output.hpp"
 
 namespace gaussline::cli {
 

@@ -5,12 +5,12 @@
 #include <limits>
 
 #include "commands.hpp"
-#include "console.hpp"
+#include "common/console.hpp"
+#include "common/stage_job.hpp"
 #include "gaussline/density.hpp"
 #include "model_columns.hpp"
 #include "result_table.hpp"
 #include "score_report.hpp"
-#include "stage_job.hpp"
 
 namespace gaussline::cli {
 namespace {

@@ -8,8 +8,8 @@
 #include <limits>
 #include <tuple>
 
-#include "console.hpp"
-#include "line_plot.hpp"
+#include "common/console.hpp"
+#include "common/line_plot.hpp"
 
 namespace gaussline::cli {
 namespace {

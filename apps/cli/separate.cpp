@@ -3,13 +3,13 @@
 #include <cmath>
 
 #include "commands.hpp"
-#include "console.hpp"
+#include "common/console.hpp"
+#include "common/live.hpp"
+#include "common/stage_job.hpp"
 #include "gaussline/recording_separator.hpp"
 #include "known_sources.hpp"
-#include "live.hpp"
 #include "matrix_file.hpp"
 #include "separation_summary.hpp"
-#include "stage_job.hpp"
 
 namespace gaussline::cli {
 namespace {

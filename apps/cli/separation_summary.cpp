@@ -7,7 +7,7 @@
 #include <functional>
 #include <string>
 
-#include "console.hpp"
+#include "common/console.hpp"
 
 namespace gaussline::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "channel_list.hpp"
+#include "common/channel_list.hpp"
 #include "gaussline/io.hpp"
 #include "gaussline/separator.hpp"
 

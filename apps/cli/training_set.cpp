@@ -7,9 +7,9 @@
 #include <map>
 #include <stdexcept>
 
-#include "console.hpp"
+#include "common/console.hpp"
+#include "common/interrupt.hpp"
 #include "gaussline/classifier.hpp"
-#include "interrupt.hpp"
 #include "model_columns.hpp"
 
 namespace gaussline::cli {

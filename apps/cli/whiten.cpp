@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include "commands.hpp"
-#include "console.hpp"
+#include "common/console.hpp"
+#include "common/stage_job.hpp"
 #include "gaussline/whitener.hpp"
 #include "matrix_file.hpp"
-#include "stage_job.hpp"
 
 namespace gaussline::cli {
 namespace {

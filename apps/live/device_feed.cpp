@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "cli/stage_job.hpp"
+#include "common/stage_job.hpp"
 #include "live/feed.hpp"
 #include "live/sound.hpp"
 

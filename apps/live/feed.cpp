@@ -6,7 +6,7 @@
 #include <bit>
 #include <cmath>
 
-#include "cli/interrupt.hpp"
+#include "common/interrupt.hpp"
 
 namespace gaussline::live {
 namespace {

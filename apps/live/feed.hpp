@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/live.hpp"
+#include "common/live.hpp"
 #include "gaussline/runtime.hpp"
 
 namespace gaussline::live {

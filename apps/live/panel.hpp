@@ -6,11 +6,11 @@
 #include <span>
 #include <string>
 
-#include "gaussline/monitors.hpp"
 #include "gaussline/runtime.hpp"
 #include "gaussline/separator.hpp"
 #include "gaussline/views.hpp"
 #include "live/feed.hpp"
+#include "live/meters/monitors.hpp"
 
 namespace gaussline::live {
 

@@ -4,7 +4,7 @@
 #include <limits>
 #include <utility>
 
-#include "cli/stage_job.hpp"
+#include "common/stage_job.hpp"
 #include "gaussline/views.hpp"
 
 namespace gaussline::live {

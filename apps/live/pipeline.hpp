@@ -4,12 +4,12 @@
 #include <optional>
 #include <vector>
 
-#include "cli/channel_picker.hpp"
-#include "gaussline/monitors.hpp"
+#include "common/channel_picker.hpp"
 #include "gaussline/runtime.hpp"
 #include "gaussline/separator.hpp"
 #include "live/display.hpp"
 #include "live/feed.hpp"
+#include "live/meters/monitors.hpp"
 #include "live/recorder.hpp"
 
 namespace gaussline::live {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "cli/output.hpp"
+#include "common/output.hpp"
 #include "live/feed.hpp"
 
 namespace gaussline::live {

@@ -5,8 +5,8 @@
 
 #include <array>
 
-#include "cli/console.hpp"
-#include "cli/live.hpp"
+#include "common/console.hpp"
+#include "common/live.hpp"
 #include "live/server.hpp"
 #include "live/session.hpp"
 #include "live/sound.hpp"

@@ -1,12 +1,12 @@
 // The built-in scenes, whose true sources travel with the mixture.
 #include <fmt/format.h>
 
-#include "cli/stage_job.hpp"
-#include "gaussline/radio_scene.hpp"
-#include "gaussline/stirred_scene.hpp"
+#include "common/stage_job.hpp"
 #include "gaussline/views.hpp"
 #include "live/feed.hpp"
 #include "live/pacer.hpp"
+#include "scenes/radio_scene.hpp"
+#include "scenes/stirred_scene.hpp"
 
 namespace gaussline::live {
 namespace {

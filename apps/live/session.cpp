@@ -7,7 +7,7 @@
 #include <limits>
 #include <sstream>
 
-#include "cli/console.hpp"
+#include "common/console.hpp"
 
 namespace gaussline::live {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <exception>
 
-#include "cli/console.hpp"
+#include "common/console.hpp"
 #include "gaussline/views.hpp"
 
 namespace gaussline::live {

@@ -8,8 +8,8 @@
 #include <cstddef>
 #include <span>
 
-#include "base/archive.hpp"
 #include "density/cell_map.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline::joint {
 

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstdint>
 
-#include "base/archive.hpp"
 #include "kernels/cells.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

@@ -5,9 +5,9 @@
 #include <cstddef>
 #include <vector>
 
-#include "base/archive.hpp"
 #include "base/matrix.hpp"
 #include "density/cell_map.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline::joint {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "base/archive.hpp"
 #include "base/require.hpp"
 #include "gaussline/density.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline::joint {
 

@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <span>
 
-#include "base/archive.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline::joint {
 

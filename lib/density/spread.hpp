@@ -4,8 +4,8 @@
 #include <limits>
 #include <span>
 
-#include "base/archive.hpp"
 #include "density/marginal_fit.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline::joint {
 

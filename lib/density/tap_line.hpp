@@ -7,10 +7,10 @@
 #include <cstddef>
 #include <limits>
 
-#include "base/archive.hpp"
 #include "density/layer.hpp"
 #include "gaussline/frames.hpp"
 #include "kernels/copy_block.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline::joint {
 

@@ -8,8 +8,8 @@
 
 #include <cstddef>
 
-#include "base/archive.hpp"
 #include "marginal/score_table.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

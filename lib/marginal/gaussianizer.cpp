@@ -5,12 +5,12 @@
 #include <cmath>
 #include <limits>
 
-#include "base/archive.hpp"
 #include "base/require.hpp"
 #include "base/strided.hpp"
 #include "kernels/flush_denormals.hpp"
 #include "marginal/parzen.hpp"
 #include "marginal/parzen_window.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 namespace {

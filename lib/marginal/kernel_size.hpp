@@ -5,9 +5,9 @@
 // collapse h on oversampled signals, whose neighbours are near copies.
 #pragma once
 
-#include "base/archive.hpp"
 #include "gaussline/gaussianizer.hpp"
 #include "kernels/kernels.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

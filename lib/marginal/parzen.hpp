@@ -3,8 +3,8 @@
 
 #include <cstddef>
 
-#include "base/archive.hpp"
 #include "kernels/kernels.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

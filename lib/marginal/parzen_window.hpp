@@ -5,11 +5,11 @@
 #include <array>
 #include <cstddef>
 
-#include "base/archive.hpp"
 #include "base/matrix.hpp"
 #include "gaussline/gaussianizer.hpp"
 #include "kernels/kernels.hpp"
 #include "marginal/kernel_size.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

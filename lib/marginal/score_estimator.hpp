@@ -10,9 +10,9 @@
 
 #include <cstddef>
 
-#include "base/archive.hpp"
 #include "kernels/kernels.hpp"
 #include "marginal/score_table.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

@@ -3,9 +3,9 @@
 
 #include <cstddef>
 
-#include "base/archive.hpp"
 #include "kernels/kernels.hpp"
 #include "marginal/parzen.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

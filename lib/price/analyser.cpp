@@ -2,13 +2,13 @@
 #include <bit>
 #include <cmath>
 
-#include "base/archive.hpp"
 #include "base/require.hpp"
 #include "gaussline/price.hpp"
 #include "kernels/flush_denormals.hpp"
 #include "price/delay_line.hpp"
 #include "price/lag_sums.hpp"
 #include "price/triple_buffer.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 namespace {

@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "base/archive.hpp"
 #include "base/matrix.hpp"
 #include "price/statistics.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

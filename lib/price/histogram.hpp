@@ -7,9 +7,9 @@
 #include <span>
 #include <vector>
 
-#include "base/archive.hpp"
 #include "gaussline/marginal.hpp"
 #include "kernels/kernels.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <vector>
 
-#include "base/archive.hpp"
 #include "price/delay_line.hpp"
 #include "price/statistics.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

@@ -11,8 +11,8 @@
 #include <span>
 #include <vector>
 
-#include "base/archive.hpp"
 #include "price/histogram.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

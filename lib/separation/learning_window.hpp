@@ -12,9 +12,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "base/archive.hpp"
 #include "base/matrix.hpp"
-#include "separation/input_screen.hpp"
+#include "dsp/input_screen.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

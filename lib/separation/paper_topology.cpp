@@ -10,9 +10,9 @@
 #include "base/symmetric_eigen.hpp"
 #include "gaussline/gaussianizer.hpp"
 #include "gaussline/whitener.hpp"
+#include "ica/complex_form.hpp"
+#include "ica/inverse_root.hpp"
 #include "kernels/products.hpp"
-#include "separation/complex_form.hpp"
-#include "separation/inverse_root.hpp"
 
 namespace gaussline {
 namespace {

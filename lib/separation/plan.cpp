@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/require.hpp"
-#include "separation/input_screen.hpp"
+#include "dsp/input_screen.hpp"
 
 namespace gaussline {
 namespace {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "ica/unmixing.hpp"
 #include "separation/learning_window.hpp"
 #include "separation/plan.hpp"
 #include "separation/search/challenger.hpp"
@@ -14,7 +15,6 @@
 #include "separation/tracking/leftover_monitor.hpp"
 #include "separation/tracking/memory.hpp"
 #include "separation/tracking/tracker.hpp"
-#include "separation/unmixing.hpp"
 
 namespace gaussline {
 

@@ -4,13 +4,13 @@
 #include <cmath>
 
 #include "base/require.hpp"
+#include "ica/matching.hpp"
+#include "ica/moments.hpp"
+#include "ica/principal_axes.hpp"
 #include "kernels/flush_denormals.hpp"
 #include "kernels/products.hpp"
-#include "separation/matching.hpp"
-#include "separation/moments.hpp"
 #include "separation/path/linear_path.hpp"
 #include "separation/path/onset_limiter.hpp"
-#include "separation/principal_axes.hpp"
 
 namespace gaussline {
 namespace {

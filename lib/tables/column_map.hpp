@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
-#include "base/archive.hpp"
 #include "gaussline/marginal.hpp"
+#include "state/archive.hpp"
 #include "tables/samples.hpp"
 
 namespace gaussline::tables {

@@ -8,9 +8,9 @@
 #include "base/dice.hpp"
 #include "base/require.hpp"
 #include "base/symmetric_eigen.hpp"
+#include "ica/rotation.hpp"
 #include "kernels/flush_denormals.hpp"
 #include "kernels/products.hpp"
-#include "tables/rotation.hpp"
 
 namespace gaussline::tables {
 namespace {

@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "base/archive.hpp"
-#include "separation/moments.hpp"
+#include "ica/moments.hpp"
+#include "state/archive.hpp"
 #include "tables/samples.hpp"
 
 namespace gaussline::tables {

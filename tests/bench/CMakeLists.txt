@@ -5,7 +5,8 @@ target_link_libraries(gaussline_bench PRIVATE gaussline::gaussline hwy::hwy)
 # The Python package has a copy of the core, and the two must not mix.
 target_link_options(gaussline_bench PRIVATE LINKER:--exclude-libs,ALL)
 # The peers get every instruction that this processor has.
-target_compile_options(gaussline_bench PRIVATE -march=native -fopenmp-simd)
+set_source_files_properties(native/peers.cpp native/wide_tree_rank.cpp
+                            PROPERTIES COMPILE_OPTIONS "-march=native;-fopenmp-simd")
 
 # IT++ is under the GPL, so it has a module to itself, and only where it is installed.
 find_package(PkgConfig REQUIRED)

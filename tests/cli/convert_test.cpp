@@ -1,5 +1,5 @@
 #include "cli/workspace.hpp"
-#include "stream/tones.hpp"
+#include "dsp/tones.hpp"
 
 namespace gaussline::test {
 namespace {

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "cli/workspace.hpp"
-#include "stream/tones.hpp"
+#include "dsp/tones.hpp"
 
 namespace gaussline::test {
 namespace {

@@ -17,7 +17,7 @@ from pages import Block, blocks_of, faults_of
 
 ROOT = Path(__file__).resolve().parents[2]
 LINK_AND_RUN = """-Wall -Wextra -Werror -I gaussline/include -o example \
-  build/release/lib/stream/libgaussline_stream.a build/release/lib/libgaussline.a -lliquid -lhwy -lstdc++ -lm
+  build/release/lib/runtime/libgaussline_stream.a build/release/lib/libgaussline.a -lliquid -lhwy -lstdc++ -lm
 ./example <four.f32"""
 CONFIGURE = """rm -rf host
 cmake -S . -B host -G Ninja -DCMAKE_PREFIX_PATH=~/.local -DFETCHCONTENT_SOURCE_DIR_GAUSSLINE=$PWD/gaussline"""

@@ -1,11 +1,11 @@
 // Whatever `load` accepts must be safe to run.
 #include <cmath>
 
-#include "base/archive.hpp"
 #include "fuzz/harness.hpp"
 #include "gaussline/filters.hpp"
 #include "gaussline/gaussline.hpp"
 #include "io/handmade.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline::fuzz {
 namespace {

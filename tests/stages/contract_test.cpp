@@ -1,8 +1,8 @@
 // The promises of stage.hpp.
 #include <gtest/gtest.h>
 
-#include "base/archive.hpp"
 #include "stages/kinds.hpp"
+#include "state/archive.hpp"
 #include "support/allocations.hpp"
 
 namespace gaussline::test {

@@ -1,8 +1,8 @@
 // Each sensor's curve as the post-nonlinear model has learned it and, on the scene, as it is.
 #include <algorithm>
 
-#include "gaussline/stirred_scene.hpp"
 #include "live/panel.hpp"
+#include "scenes/stirred_scene.hpp"
 
 namespace gaussline::live {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "gaussline/measurement.hpp"
 #include "gaussline/price.hpp"
-#include "gaussline/scene.hpp"
 #include "live/panel.hpp"
+#include "scenes/scene.hpp"
 
 namespace gaussline::live {
 namespace {

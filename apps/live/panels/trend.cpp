@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gaussline/scene.hpp"
 #include "live/panels/history.hpp"
+#include "scenes/scene.hpp"
 
 namespace gaussline::live {
 namespace {

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "base/archive.hpp"
+#include "state/archive.hpp"
 #include "tables/samples.hpp"
 
 namespace gaussline::python {

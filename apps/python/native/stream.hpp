@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "base/archive.hpp"
 #include "offsets.hpp"
+#include "state/archive.hpp"
 #include "tables/samples.hpp"
 
 namespace gaussline::python {

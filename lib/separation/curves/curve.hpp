@@ -8,8 +8,8 @@
 #include <cstddef>
 #include <span>
 
-#include "base/archive.hpp"
 #include "gaussline/sensor_curve.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "base/cholesky.hpp"
+#include "dsp/input_screen.hpp"
 #include "kernels/products.hpp"
-#include "separation/input_screen.hpp"
 
 namespace gaussline {
 namespace {

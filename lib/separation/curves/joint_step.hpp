@@ -15,11 +15,11 @@
 #include <span>
 #include <vector>
 
-#include "base/archive.hpp"
+#include "ica/unmixing.hpp"
 #include "marginal/score_estimator.hpp"
 #include "separation/curves/curve.hpp"
 #include "separation/curves/placed_hop.hpp"
-#include "separation/unmixing.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "dsp/input_screen.hpp"
 #include "kernels/kernels.hpp"
-#include "separation/input_screen.hpp"
 
 namespace gaussline {
 

@@ -10,10 +10,10 @@
 #include <span>
 #include <vector>
 
-#include "base/archive.hpp"
 #include "base/golden.hpp"
+#include "dsp/input_screen.hpp"
 #include "gaussline/frames.hpp"
-#include "separation/input_screen.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "base/strided.hpp"
+#include "dsp/input_screen.hpp"
 #include "kernels/products.hpp"
-#include "separation/input_screen.hpp"
 
 namespace gaussline {
 namespace {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "dsp/input_screen.hpp"
 #include "kernels/copy_block.hpp"
-#include "separation/input_screen.hpp"
 #include "separation/path/linear_map.hpp"
 
 namespace gaussline {

@@ -11,9 +11,9 @@
 #include <cstddef>
 #include <vector>
 
-#include "base/archive.hpp"
+#include "dsp/input_screen.hpp"
 #include "gaussline/frames.hpp"
-#include "separation/input_screen.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

@@ -8,8 +8,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "base/archive.hpp"
-#include "separation/input_screen.hpp"
+#include "dsp/input_screen.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "separation/matching.hpp"
+#include "ica/matching.hpp"
+#include "ica/unmixing.hpp"
 #include "separation/recording/stretch_fit.hpp"
-#include "separation/unmixing.hpp"
 
 namespace gaussline {
 namespace {

@@ -11,10 +11,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "base/archive.hpp"
 #include "base/matrix.hpp"
 #include "separation/removal/mixture.hpp"
 #include "separation/removal/precision.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

@@ -5,9 +5,9 @@
 #include <limits>
 #include <utility>
 
+#include "dsp/input_screen.hpp"
+#include "ica/complex_form.hpp"
 #include "kernels/products.hpp"
-#include "separation/complex_form.hpp"
-#include "separation/input_screen.hpp"
 
 namespace gaussline {
 

@@ -9,11 +9,11 @@
 #include <span>
 #include <vector>
 
-#include "base/archive.hpp"
 #include "base/matrix.hpp"
 #include "separation/path/linear_map.hpp"
 #include "separation/removal/mender.hpp"
 #include "separation/removal/mixture.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

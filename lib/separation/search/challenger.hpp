@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <span>
 
+#include "ica/unmixing.hpp"
 #include "separation/plan.hpp"
 #include "separation/search/known_sources.hpp"
 #include "separation/search/rotation_search.hpp"
 #include "separation/search/trial.hpp"
-#include "separation/unmixing.hpp"
 
 namespace gaussline {
 

@@ -6,9 +6,9 @@
 #include <cstddef>
 #include <vector>
 
+#include "ica/matching.hpp"
 #include "marginal/parzen.hpp"
 #include "marginal/score_estimator.hpp"
-#include "separation/matching.hpp"
 #include "separation/plan.hpp"
 
 namespace gaussline {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ica/contrast_fit.hpp"
+#include "ica/inverse_root.hpp"
+#include "ica/matching.hpp"
 #include "kernels/products.hpp"
-#include "separation/inverse_root.hpp"
-#include "separation/matching.hpp"
-#include "separation/search/contrast_fit.hpp"
 
 namespace gaussline {
 namespace {

@@ -16,13 +16,13 @@
 #include <cstdint>
 #include <vector>
 
-#include "base/archive.hpp"
 #include "base/symmetric_eigen.hpp"
+#include "ica/moments.hpp"
+#include "ica/principal_axes.hpp"
+#include "ica/unmixing.hpp"
 #include "kernels/kernels.hpp"
 #include "separation/learning_window.hpp"
-#include "separation/moments.hpp"
-#include "separation/principal_axes.hpp"
-#include "separation/unmixing.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "base/archive.hpp"
 #include "separation/plan.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

@@ -9,10 +9,10 @@
 #include <cstddef>
 #include <vector>
 
-#include "base/archive.hpp"
 #include "kernels/kernels.hpp"
 #include "separation/search/rotation_search.hpp"
 #include "separation/tracking/flatness.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

@@ -9,8 +9,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "base/archive.hpp"
 #include "base/matrix.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

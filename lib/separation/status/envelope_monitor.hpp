@@ -7,8 +7,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "base/archive.hpp"
 #include "base/matrix.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

@@ -9,10 +9,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "base/archive.hpp"
 #include "base/matrix.hpp"
 #include "separation/status/activity_monitor.hpp"
 #include "separation/status/envelope_monitor.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

@@ -8,9 +8,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "dsp/input_screen.hpp"
+#include "ica/complex_form.hpp"
 #include "marginal/envelope_score.hpp"
-#include "separation/complex_form.hpp"
-#include "separation/input_screen.hpp"
 
 namespace gaussline {
 

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "base/archive.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

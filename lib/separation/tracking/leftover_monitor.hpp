@@ -6,8 +6,8 @@
 #include <array>
 #include <cstddef>
 
-#include "base/archive.hpp"
 #include "base/matrix.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

@@ -6,11 +6,11 @@
 #include <cstdint>
 #include <span>
 
-#include "base/archive.hpp"
 #include "separation/plan.hpp"
 #include "separation/tracking/change_monitor.hpp"
 #include "separation/tracking/tracker.hpp"
 #include "separation/tracking/velocity.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

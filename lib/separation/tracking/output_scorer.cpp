@@ -4,7 +4,7 @@
 #include <cmath>
 #include <functional>
 
-#include "separation/input_screen.hpp"
+#include "dsp/input_screen.hpp"
 
 namespace gaussline {
 namespace {

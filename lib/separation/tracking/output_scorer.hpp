@@ -11,15 +11,15 @@
 #include <cstddef>
 #include <vector>
 
-#include "base/archive.hpp"
 #include "base/matrix.hpp"
+#include "ica/unmixing.hpp"
 #include "marginal/score_estimator.hpp"
 #include "separation/plan.hpp"
 #include "separation/tracking/complex_output.hpp"
 #include "separation/tracking/flatness.hpp"
 #include "separation/tracking/pause_detector.hpp"
 #include "separation/tracking/predictor.hpp"
-#include "separation/unmixing.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

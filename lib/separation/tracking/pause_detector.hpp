@@ -7,7 +7,7 @@
 #include <cmath>
 #include <cstddef>
 
-#include "base/archive.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <span>
 
-#include "base/archive.hpp"
 #include "kernels/kernels.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

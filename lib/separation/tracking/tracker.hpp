@@ -17,10 +17,10 @@
 #include <cstddef>
 #include <vector>
 
-#include "base/archive.hpp"
 #include "base/matrix.hpp"
 #include "separation/plan.hpp"
 #include "separation/tracking/output_scorer.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 

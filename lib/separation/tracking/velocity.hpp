@@ -5,8 +5,8 @@
 
 #include <cstddef>
 
-#include "base/archive.hpp"
 #include "base/matrix.hpp"
+#include "state/archive.hpp"
 
 namespace gaussline {
 
