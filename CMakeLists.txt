@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(gaussline VERSION 0.1.0 LANGUAGES C CXX
+project(gaussline VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Streaming Gaussianization, whitening and source separation")
 
 option(GAUSSLINE_BUILD_APPS "Build the file readers, the filters and the command" ${PROJECT_IS_TOP_LEVEL})

@@ -9,7 +9,7 @@ install(TARGETS gaussline EXPORT gaussline-static FILE_SET HEADERS INCLUDES DEST
 install(TARGETS gaussline_shared EXPORT gaussline-shared INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT gaussline-static NAMESPACE gaussline:: DESTINATION ${package_folder})
 install(EXPORT gaussline-shared NAMESPACE gaussline:: DESTINATION ${package_folder})
-write_basic_package_version_file(gaussline-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(gaussline-config-version.cmake COMPATIBILITY SameMajorVersion)
 if(DEFINED BUILD_SHARED_LIBS AND NOT BUILD_SHARED_LIBS)
   set(default_linkage static)
 else()

@@ -29,8 +29,12 @@ add_library(gaussline STATIC
   density/rotation.cpp
   density/scorer.cpp
   density/spread.cpp
+  dsp/filter.cpp
+  dsp/inlet.cpp
   dsp/input_screen.cpp
   dsp/level_guard.cpp
+  dsp/offsets.cpp
+  dsp/stage.cpp
   ica/moments.cpp
   ica/principal_axes.cpp
   ica/rotation.cpp
@@ -97,6 +101,9 @@ add_library(gaussline STATIC
   separation/unmixer.cpp
   separation/whitener.cpp
   state/archive.cpp
+  state/envelope.cpp
+  state/state.cpp
+  state/version1.cpp
   tables/column_map.cpp
   tables/samples.cpp
   tables/table_ica.cpp

@@ -2,6 +2,8 @@ find_package(GTest REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 include(GoogleTest)
 
+add_compile_definitions(GAUSSLINE_STORED_STATES="${CMAKE_CURRENT_SOURCE_DIR}/state/v1")
+
 add_subdirectory(support)
 
 gaussline_test(gaussline_core_tests
@@ -9,6 +11,8 @@ gaussline_test(gaussline_core_tests
     density/adaptive_test.cpp
     density/classifier_test.cpp
     density/density_test.cpp
+    dsp/filter_test.cpp
+    dsp/inlet_test.cpp
     kernels/kernels_test.cpp
     marginal/gaussianizer_test.cpp
     marginal/kernel_size_test.cpp
@@ -25,9 +29,10 @@ gaussline_test(gaussline_core_tests
     separation/whitener_test.cpp
     stages/contract_test.cpp
     stages/faults_test.cpp
-    stages/stored_state_test.cpp
+    state/container_test.cpp
+    state/version1_test.cpp
+    state/warm_start_test.cpp
   LIBRARIES gaussline_test_signals gaussline_count_allocations hwy::hwy)
-target_compile_definitions(gaussline_core_tests PRIVATE GAUSSLINE_STORED_STATES="${CMAKE_CURRENT_SOURCE_DIR}/stages/v1")
 
 add_subdirectory(runtime)
 add_subdirectory(price)

@@ -11,7 +11,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -51,7 +50,7 @@ struct ClassifierConfig {
   /// As in DensityConfig: with either, the classifier learns only in `fit`, and is always frozen.
   std::size_t layers = 0;
   std::size_t components = 0;
-  /// As in DensityConfig.
+  /// None, or one for each channel. They are saved with the stage, for `find_channels`.
   std::vector<std::string> channel_names{};
 };
 
@@ -73,22 +72,15 @@ struct ClassifierStatus {
 
 /// A stage: see stage.hpp. `process` never learns, since it has no labels. A frame with missing samples is
 /// judged on the rest.
-class Classifier {
+///
+/// `process` gives a posterior for each class, in the order of the labels. Until a class takes part they are
+/// equal. `reset` keeps the labels, and `freeze` first brings every class up to date with the frames that it
+/// has been given.
+class Classifier : public Stage {
  public:
   explicit Classifier(const ClassifierConfig& config);
-  Classifier(Classifier&& other) noexcept;
-  Classifier& operator=(Classifier&& other) noexcept;
-  ~Classifier();
 
-  /// `out` gets a posterior for each class, in the order of the labels. Until a class takes part they are
-  /// equal.
-  bool process(InputView in, OutputView out) noexcept;
-  /// It keeps the labels.
-  void reset() noexcept;
-  /// First brings every class up to date with the frames that it has been given.
-  void freeze(bool frozen = true) noexcept;
   [[nodiscard]] const ClassifierStatus& status() noexcept;
-  [[nodiscard]] std::vector<std::byte> save() const;
   [[nodiscard]] static Classifier load(std::span<const std::byte> state);
   [[nodiscard]] const ClassifierConfig& config() const noexcept;
 
@@ -99,15 +91,19 @@ class Classifier {
   /// Learns that these frames are of one class, as they come and without allocating. False, and nothing
   /// learned, for a wrong shape or class, or while frozen.
   bool learn(InputView frames, std::size_t class_index) noexcept;
+  /// The first frames that it learns settle the offsets.
+  bool learn(DoubleInputView frames, std::size_t class_index) noexcept;
 
   /// Resets, learns from these frames all at once, and freezes. `classes` has an index for each frame. It
   /// allocates, and throws std::invalid_argument for a wrong shape or index, or unless two classes have
   /// kMinClassFrames each.
   void fit(InputView frames, std::span<const std::size_t> classes);
+  void fit(DoubleInputView frames, std::span<const std::size_t> classes);
 
  private:
   struct Impl;
-  std::unique_ptr<Impl> impl_;
+  /// The base owns it.
+  Impl* impl_;
 };
 
 }  // namespace gaussline

@@ -15,7 +15,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -31,8 +30,6 @@ inline constexpr std::size_t kMaxComponents = 64;
 inline constexpr std::size_t kMaxRefinedChannels = 64;
 /// The limit on (taps - 1) x tap_spacing_frames.
 inline constexpr std::size_t kMaxTapSpanFrames = 65536;
-/// The limit on a channel's name, or a class's label.
-inline constexpr std::size_t kMaxLabelBytes = 1024;
 /// The fewest frames that a density can be fitted to.
 inline constexpr std::size_t kMinDensityFrames = 32;
 /// A frame with a p-value under this is an anomaly.
@@ -63,7 +60,7 @@ struct DensityConfig {
   /// this many local models. Such a stage learns only in `fit`, and is always frozen.
   std::size_t layers = 0;
   std::size_t components = 0;
-  /// None, or one for each channel. They are only saved with the model, for a host to check its columns by.
+  /// None, or one for each channel. They are saved with the stage, for `find_channels`.
   std::vector<std::string> channel_names{};
 };
 
@@ -82,7 +79,10 @@ struct DensityStatus {
 };
 
 /// A stage: see stage.hpp. A frame with missing samples is scored on the rest, by eq. 4.
-class Density {
+///
+/// `process` gives 2 channels: the log-density in nats, and the p-value. With room for 2 + channels, it also
+/// gives each channel's blame: how many nats more surprising than usual it is, given all the others.
+class Density : public Stage {
  public:
   /// The columns of `process`'s output.
   static constexpr std::size_t kLogDensity = 0;
@@ -90,17 +90,8 @@ class Density {
   static constexpr std::size_t kFirstBlame = 2;
 
   explicit Density(const DensityConfig& config);
-  Density(Density&& other) noexcept;
-  Density& operator=(Density&& other) noexcept;
-  ~Density();
 
-  /// `out` has 2 channels: the log-density in nats, and the p-value. With 2 + channels, it also gets each
-  /// channel's blame: how many nats more surprising than usual it is, given all the others.
-  bool process(InputView in, OutputView out) noexcept;
-  void reset() noexcept;
-  void freeze(bool frozen = true) noexcept;
   [[nodiscard]] const DensityStatus& status() noexcept;
-  [[nodiscard]] std::vector<std::byte> save() const;
   [[nodiscard]] static Density load(std::span<const std::byte> state);
   /// The settings in force, with every automatic choice filled in.
   [[nodiscard]] const DensityConfig& config() const noexcept;
@@ -108,19 +99,24 @@ class Density {
   /// Resets, learns from these frames all at once, less any stray glitches, and freezes. It allocates, so
   /// call it off the audio thread. Throws std::invalid_argument for the wrong channels or too few frames.
   void fit(InputView frames);
+  void fit(DoubleInputView frames);
 
   // The rest allocate, and their frames have channels x taps columns: the newest frame's, then each earlier
   // one's. They throw std::invalid_argument for a wrong shape, and std::logic_error if there is no model yet.
 
   /// Fills `out` with independent draws. The same seed gives the same ones.
   void draw(OutputView out, std::uint64_t seed) const;
+  void draw(DoubleOutputView out, std::uint64_t seed) const;
   /// The invertible map that takes the density to N(0, I). A mixture of components has none.
   void forward(InputView in, OutputView out) const;
+  void forward(DoubleInputView in, DoubleOutputView out) const;
   void inverse(InputView in, OutputView out) const;
+  void inverse(DoubleInputView in, DoubleOutputView out) const;
 
  private:
   struct Impl;
-  std::unique_ptr<Impl> impl_;
+  /// The base owns it.
+  Impl* impl_;
 };
 
 }  // namespace gaussline

@@ -1,4 +1,4 @@
-// Conditioning for a stream before a stage sees it. Link gaussline::stream, which brings liquid-dsp.
+// The filters, and a resampler. For that, link gaussline::stream, which brings liquid-dsp.
 #pragma once
 
 #include <cstddef>
@@ -6,52 +6,10 @@
 #include <span>
 #include <vector>
 
+#include "gaussline/filter.hpp"
 #include "gaussline/frames.hpp"
 
 namespace gaussline {
-
-inline constexpr std::size_t kMaxFilterOrder = 16;
-inline constexpr std::size_t kMaxNotches = 64;
-
-struct FilterConfig {
-  std::size_t channels = 1;
-  double rate_hz = 48'000;
-  /// The half-power points of Butterworth filters. 0 leaves one out.
-  double highpass_hz = 0;
-  double lowpass_hz = 0;
-  /// Of each Butterworth filter. Even.
-  std::size_t order = 4;
-  std::vector<double> notches_hz = {};
-  /// A notch's frequency over its half-power width.
-  double notch_q = 30;
-};
-
-/// Causal high-pass, low-pass and notch filters in series. With w = tan(pi f / rate) / tan(pi f0 / rate),
-/// the power gains are 1 / (1 + w^-2n), 1 / (1 + w^2n) and 1 / (1 + (w / (Q (1 - w^2)))^2).
-///
-/// Each channel starts as if its first sample had always been there, so an offset makes no transient. A
-/// sample that is not finite comes out as NaN, and the filter sees the one before it again.
-///
-/// Cost: about 12 double-precision operations a sample for each notch and each two orders.
-class Filter {
- public:
-  /// Throws std::invalid_argument.
-  explicit Filter(const FilterConfig& config);
-  Filter(Filter&& other) noexcept;
-  Filter& operator=(Filter&& other) noexcept;
-  ~Filter();
-
-  /// As a stage's: see stage.hpp.
-  bool process(InputView in, OutputView out) noexcept;
-  void reset() noexcept;
-  [[nodiscard]] std::vector<std::byte> save() const;
-  [[nodiscard]] static Filter load(std::span<const std::byte> state);
-  [[nodiscard]] const FilterConfig& config() const noexcept;
-
- private:
-  struct Impl;
-  std::unique_ptr<Impl> impl_;
-};
 
 inline constexpr double kMaxDownsampling = 4096;
 inline constexpr double kMaxUpsampling = 1 << 20;

@@ -75,6 +75,8 @@ class FrameView {
 
 using InputView = FrameView<const float>;
 using OutputView = FrameView<float>;
+using DoubleInputView = FrameView<const double>;
+using DoubleOutputView = FrameView<double>;
 
 /// One frame after another.
 template <class Sample>

@@ -8,8 +8,8 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "gaussline/frames.hpp"
@@ -30,6 +30,8 @@ struct GaussianizerConfig {
   /// Rounded up to a multiple of 8. The map is refitted every eighth of it, or less often while it fits.
   std::size_t window_frames = 4096;
   Estimator estimator = Estimator::kRobust;
+  /// None, or one for each channel. They are saved with the stage, for `find_channels`.
+  std::vector<std::string> channel_names{};
 };
 
 struct GaussianizerStatus {
@@ -40,32 +42,25 @@ struct GaussianizerStatus {
 };
 
 /// A stage: see stage.hpp. The first 8 frames, and any missing sample, give 0.
-class Gaussianizer {
+class Gaussianizer : public Stage {
  public:
   explicit Gaussianizer(const GaussianizerConfig& config);
-  Gaussianizer(Gaussianizer&& other) noexcept;
-  Gaussianizer& operator=(Gaussianizer&& other) noexcept;
-  ~Gaussianizer();
 
-  bool process(InputView in, OutputView out) noexcept;
-  void reset() noexcept;
-  void freeze(bool frozen = true) noexcept;
   [[nodiscard]] const GaussianizerStatus& status() noexcept;
-  [[nodiscard]] std::vector<std::byte> save() const;
   [[nodiscard]] static Gaussianizer load(std::span<const std::byte> state);
   [[nodiscard]] const GaussianizerConfig& config() const noexcept;
-  /// The counts alone, in O(1).
-  [[nodiscard]] const StreamCounts& counts() const noexcept;
 
   /// Takes Gaussian values back to the input's units through the current maps.
   [[nodiscard]] bool inverse(InputView in, OutputView out) const noexcept;
+  [[nodiscard]] bool inverse(DoubleInputView in, DoubleOutputView out) const noexcept;
 
   /// A channel's current estimate. Copy it to keep it. Throws std::out_of_range.
   [[nodiscard]] const Marginal& marginal(std::size_t channel) const;
 
  private:
   struct Impl;
-  std::unique_ptr<Impl> impl_;
+  /// The base owns it.
+  Impl* impl_;
 };
 
 }  // namespace gaussline

@@ -4,6 +4,7 @@
 #include "gaussline/classifier.hpp"
 #include "gaussline/density.hpp"
 #include "gaussline/exact_parzen.hpp"
+#include "gaussline/filter.hpp"
 #include "gaussline/gaussianizer.hpp"
 #include "gaussline/paper_topology.hpp"
 #include "gaussline/price.hpp"

@@ -53,6 +53,8 @@ struct Marginal {
 
   detail::Grid grid;
   detail::Spline spline{};
+  /// The grid is laid over x less this.
+  double offset = 0;
 };
 
 }  // namespace gaussline

@@ -13,6 +13,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "gaussline/devices.hpp"
@@ -50,6 +51,8 @@ struct PriceConfig {
   std::size_t tap_vectors = 768;
   /// Real channels whose lag statistics with one another are followed too.
   std::vector<std::array<std::size_t, 2>> pairs = {};
+  /// None, or one for each channel. They are saved with the stage, for `find_channels`.
+  std::vector<std::string> channel_names{};
 };
 
 struct PriceStatus {
@@ -91,25 +94,20 @@ class PriceSnapshot {
   std::shared_ptr<const Statistics> statistics_;
 };
 
-/// A stage: see stage.hpp. The samples pass through unchanged, except that a missing one becomes 0.
+/// A stage: see stage.hpp. The samples pass through unchanged, except that a missing one becomes 0. A device
+/// acts on the true level, so no offset is taken off.
 ///
 /// Frames are taken in a hop at a time, and hops double up to half of the window or 65,536. The work on a hop
 /// is spread over the start of the next, so the first is longer the more channels and lags there are: at 64
 /// lags, 128 frames for one channel and 1024 for eight.
-class PriceAnalyser {
+class PriceAnalyser : public Stage {
  public:
   explicit PriceAnalyser(const PriceConfig& config);
-  PriceAnalyser(PriceAnalyser&& other) noexcept;
-  PriceAnalyser& operator=(PriceAnalyser&& other) noexcept;
-  ~PriceAnalyser();
 
-  bool process(InputView in, OutputView out) noexcept;
+  using Stage::process;
   /// Only listens.
   bool process(InputView in) noexcept;
-  void reset() noexcept;
-  void freeze(bool frozen = true) noexcept;
   [[nodiscard]] const PriceStatus& status() noexcept;
-  [[nodiscard]] std::vector<std::byte> save() const;
   [[nodiscard]] static PriceAnalyser load(std::span<const std::byte> state);
   [[nodiscard]] const PriceConfig& config() const noexcept;
 
@@ -119,7 +117,8 @@ class PriceAnalyser {
 
  private:
   struct Impl;
-  std::unique_ptr<Impl> impl_;
+  /// The base owns it.
+  Impl* impl_;
 };
 
 }  // namespace gaussline

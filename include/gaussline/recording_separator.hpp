@@ -31,10 +31,12 @@ class RecordingSeparator {
   /// Takes the recording's next frames. It may go through the recording several times. False, with nothing
   /// done, for the wrong number of channels.
   bool learn(InputView in);
+  bool learn(DoubleInputView in);
   /// Freezes the separator after this many whole passes, and makes `apply` start from the first frame.
   void finish(std::size_t passes = 1);
   /// Gives the output for the recording's next frames, as Separator::process does.
   bool apply(InputView in, OutputView out) noexcept;
+  bool apply(DoubleInputView in, DoubleOutputView out) noexcept;
 
   /// After `finish`: whether the separator's last matrix serves for the whole recording.
   [[nodiscard]] bool steady() const noexcept;

@@ -13,7 +13,7 @@ inline constexpr std::size_t kCurveKnots = 25;
 /// A plain value: copying it does not allocate.
 struct SensorCurve {
   /// Past its ends the line goes on straight, or keeps flattening if it was. A missing reading stays so.
-  [[nodiscard]] float straighten(float reading) const noexcept;
+  [[nodiscard]] float straighten(double true_reading) const noexcept;
 
   /// How many knots are in use. Under 2, the channel has not been seen to vary, and every reading gives 0.
   std::size_t knots = 0;
@@ -24,6 +24,8 @@ struct SensorCurve {
   /// further out, on average.
   float clipped_below = 0;
   float clipped_above = 0;
+  /// What the stage takes off the channel. Add it to `readings` for their true values.
+  double offset = 0;
 };
 
 }  // namespace gaussline

@@ -13,9 +13,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "gaussline/frames.hpp"
@@ -56,6 +56,8 @@ struct SeparatorConfig {
   /// What is known of the sources, in the linear model: a distribution for each output in turn, or one for
   /// all.
   std::vector<SourceDistribution> sources{};
+  /// None, or one for each channel. They are saved with the stage, for `find_channels`.
+  std::vector<std::string> channel_names{};
 };
 
 struct OutputStatus {
@@ -97,19 +99,11 @@ struct SeparatorStatus {
 };
 
 /// A stage: see stage.hpp. A missing sample is read as its channel's mean, except while removing.
-class Separator {
+class Separator : public Stage {
  public:
   explicit Separator(const SeparatorConfig& config);
-  Separator(Separator&& other) noexcept;
-  Separator& operator=(Separator&& other) noexcept;
-  ~Separator();
 
-  /// `out` has `output_channels()` channels.
-  bool process(InputView in, OutputView out) noexcept;
-  void reset() noexcept;
-  void freeze(bool frozen = true) noexcept;
   [[nodiscard]] const SeparatorStatus& status() noexcept;
-  [[nodiscard]] std::vector<std::byte> save() const;
   [[nodiscard]] static Separator load(std::span<const std::byte> state);
   /// The settings in force, with every automatic choice filled in.
   [[nodiscard]] const SeparatorConfig& config() const noexcept;
@@ -121,7 +115,6 @@ class Separator {
   void remove(std::span<const std::size_t> outputs);
   /// Makes `process` give the sources again.
   void stop_removing() noexcept;
-  [[nodiscard]] std::size_t output_channels() const noexcept;
 
   /// B, components x channels, row after row. It acts on the channels after any Gaussianizers or curves.
   [[nodiscard]] std::vector<double> unmixing() const;
@@ -134,7 +127,8 @@ class Separator {
 
  private:
   struct Impl;
-  std::unique_ptr<Impl> impl_;
+  /// The base owns it.
+  Impl* impl_;
 };
 
 }  // namespace gaussline

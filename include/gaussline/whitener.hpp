@@ -7,8 +7,8 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "gaussline/frames.hpp"
@@ -28,6 +28,8 @@ struct WhitenerConfig {
   /// 0 chooses 16384, or 128 a channel if that is more.
   std::size_t window_frames = 0;
   WhiteningForm form = WhiteningForm::kSymmetric;
+  /// None, or one for each channel. They are saved with the stage, for `find_channels`.
+  std::vector<std::string> channel_names{};
 };
 
 struct WhitenerStatus {
@@ -38,18 +40,11 @@ struct WhitenerStatus {
 };
 
 /// A stage: see stage.hpp. A missing sample is read as its channel's mean.
-class Whitener {
+class Whitener : public Stage {
  public:
   explicit Whitener(const WhitenerConfig& config);
-  Whitener(Whitener&& other) noexcept;
-  Whitener& operator=(Whitener&& other) noexcept;
-  ~Whitener();
 
-  bool process(InputView in, OutputView out) noexcept;
-  void reset() noexcept;
-  void freeze(bool frozen = true) noexcept;
   [[nodiscard]] const WhitenerStatus& status() noexcept;
-  [[nodiscard]] std::vector<std::byte> save() const;
   [[nodiscard]] static Whitener load(std::span<const std::byte> state);
   /// The settings in force, with every automatic choice filled in.
   [[nodiscard]] const WhitenerConfig& config() const noexcept;
@@ -60,7 +55,8 @@ class Whitener {
 
  private:
   struct Impl;
-  std::unique_ptr<Impl> impl_;
+  /// The base owns it.
+  Impl* impl_;
 };
 
 }  // namespace gaussline

@@ -25,7 +25,7 @@ inline void require_window(std::size_t channels, std::size_t window_frames) {
   require_within("channels times window frames", channels * window_frames, 1, kMaxWindowSamples);
 }
 
-inline bool shapes_match(InputView in, std::size_t inputs, OutputView out, std::size_t outputs) noexcept {
+bool shapes_match(const auto& in, std::size_t inputs, const auto& out, std::size_t outputs) noexcept {
   return in.channels() == inputs && out.channels() == outputs && in.frames() == out.frames();
 }
 

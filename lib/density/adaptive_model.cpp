@@ -116,8 +116,12 @@ Batch AdaptiveModel::fit(const Batch& all) {
   return x;
 }
 
-void AdaptiveModel::serialize(Archive& archive) {
-  archive(learner_, pace_, surprises_, noted_, behind_shift_, calibration_);
+void AdaptiveModel::serialize(State& state) {
+  Archive* const scratch = state.scratch("refit", kRefitRevision);
+  learner_.serialize(state, scratch);
+  pace_.serialize(state["evidence"], scratch);
+  state["calibration"](surprises_, noted_, calibration_);
+  if (scratch != nullptr) (*scratch)(behind_shift_);
 }
 
 }  // namespace gaussline::joint

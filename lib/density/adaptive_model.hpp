@@ -37,7 +37,7 @@ class AdaptiveModel {
   /// left out, and the rest returned.
   Batch fit(const Batch& all);
 
-  void serialize(Archive& archive);
+  void serialize(State& state);
 
  private:
   void keep(Rows<const float> x, std::size_t t, float surprise) noexcept;

@@ -76,10 +76,14 @@ void ClassModel::score(Scorer& scorer, Rows<const float> x, std::size_t count, f
   if (!mixture_.empty()) scorer.refine(mixture_, x, count, log_density);
 }
 
-void ClassModel::serialize(Archive& archive) {
-  archive(frames_, refitted_at_, spreads_, learner_);
-  if (kernel_) archive(*kernel_);
-  serialize_mixture(archive, mixture_, spreads_.size());
+void ClassModel::serialize(State& state) {
+  state["classes"](frames_, spreads_);
+  Archive* const scratch = state.scratch("refit", kRefitRevision);
+  if (scratch != nullptr) (*scratch)(refitted_at_);
+  if (scratch == nullptr) refitted_at_ = frames_;
+  learner_.serialize(state, scratch);
+  if (kernel_) state["kernels"](*kernel_);
+  serialize_mixture(state["mixture"], mixture_, spreads_.size());
 }
 
 }  // namespace gaussline::joint

@@ -40,7 +40,7 @@ class ClassModel {
 
   void score(Scorer& scorer, Rows<const float> x, std::size_t count, float* log_density) noexcept;
 
-  void serialize(Archive& archive);
+  void serialize(State& state);
 
  private:
   void refit(const LayerOptions& options, std::size_t budget) noexcept;

@@ -7,9 +7,9 @@
 
 #include "base/require.hpp"
 #include "density/class_model.hpp"
-#include "density/names.hpp"
 #include "density/refinement.hpp"
 #include "density/tap_line.hpp"
+#include "dsp/stage_core.hpp"
 #include "kernels/flush_denormals.hpp"
 #include "kernels/kernels.hpp"
 
@@ -27,7 +27,7 @@ void require_classes(const ClassifierConfig& config, std::size_t classes) {
 ClassifierConfig validated(ClassifierConfig config) {
   require_within("channels", config.channels, 1, kMaxMatrixChannels);
   require_classes(config, config.labels.size());
-  std::ranges::for_each(config.labels, joint::require_name);
+  std::ranges::for_each(config.labels, require_name);
   require(std::set(config.labels.begin(), config.labels.end()).size() == config.labels.size(),
           "two classes have one label");
   require(config.priors.empty() || config.priors.size() == config.labels.size(),
@@ -38,7 +38,6 @@ ClassifierConfig validated(ClassifierConfig config) {
           "unknown class density");
   require(config.estimator == Estimator::kRobust || config.estimator == Estimator::kPaper,
           "unknown estimator");
-  joint::require_channel_names(config.channel_names, config.channels);
   joint::require_refinement(config.layers, config.components, config.channels);
   if (config.density == ClassDensity::kProductKernel) {
     require(config.layers + config.components == 0, "the product kernel takes no layers or components");
@@ -53,23 +52,22 @@ void serialize(Archive& archive, ClassifierConfig& config) {
   archive.within(config.channels, 1, kMaxMatrixChannels);
   archive.within(config.window_frames, 1, kMaxWindowFrames);
   archive(config.density, config.estimator, config.layers, config.components);
-  joint::serialize_names(archive, config.channel_names);
-  joint::serialize_names(archive, config.labels);
+  serialize_names(archive, config.labels);
   archive.resize(config.priors, kMaxClasses);
   archive(config.priors);
   archive.expect_bytes(config.labels.size() * config.channels * config.window_frames * sizeof(float));
 }
 
-struct Classifier::Impl {
+struct Classifier::Impl final : StageCore {
   explicit Impl(const ClassifierConfig& settings)
-      : config(validated(settings)),
+      : StageCore(kClassifierName, settings.channels, kMaxClasses, settings.channel_names),
+        config(settings),
         rows(config.channels, 1, 1),
         scorer(config.channels),
         widths(config.channels),
         joint_logs(kMaxClasses, joint::kRun) {
     for (std::size_t k = 0; k < config.labels.size(); ++k) classes.emplace_back(config);
     status.classes.resize(classes.size());
-    status.frozen = refined();
   }
 
   [[nodiscard]] bool refined() const noexcept { return config.layers + config.components > 0; }
@@ -106,10 +104,22 @@ struct Classifier::Impl {
     }
   }
 
-  void run(InputView in, OutputView out) noexcept {
+  [[nodiscard]] bool thaws() const noexcept override { return !refined(); }
+  [[nodiscard]] std::size_t outputs() const noexcept override { return classes.size(); }
+  [[nodiscard]] Inlet::Manner manner() const noexcept override { return {}; }
+
+  void run(InputView in, OutputView out) noexcept override {
+    for (std::size_t done = 0; done < in.frames(); done += joint::kRun) {
+      const std::size_t count = std::min(in.frames() - done, joint::kRun);
+      judge(in.slice(done, count), out.slice(done, count));
+    }
+    counts.frames += in.frames();
+  }
+
+  void judge(InputView in, OutputView out) noexcept {
     const std::size_t count = in.frames();
     Matrix<float>& x = rows.push(in);
-    status.counts.missing_samples += joint::count_missing(x, config.channels, count);
+    counts.missing_samples += joint::count_missing(x, config.channels, count);
     hide_unknown_channels(x, count);
     joint::RunValues largest;
     std::fill_n(largest.begin(), count, std::numeric_limits<float>::lowest());
@@ -135,9 +145,80 @@ struct Classifier::Impl {
     }
   }
 
-  void serialize(Archive& archive) {
-    archive(status.counts, status.frozen, classes);
-    archive.check(status.frozen || !refined());
+  template <class Sample>
+  bool learn(FrameView<const Sample> frames, std::size_t class_index) noexcept {
+    if (frames.channels() != config.channels || class_index >= classes.size() || frozen) return false;
+    if (frames.frames() == 0) return true;
+    const FlushDenormals flush;
+    if constexpr (std::is_same_v<Sample, double>) {
+      if (!inlet.offsets.fixed()) inlet.offsets.choose(frames);
+    }
+    inlet.offsets.fix();
+    joint::ClassModel& model = classes[class_index];
+    admit(frames, FrameView<Sample>(nullptr, frames.frames(), 0, 0, 0),
+          [&](InputView in, OutputView /*none*/) {
+            for (std::size_t done = 0; done < in.frames(); done += joint::kRun) {
+              const std::size_t count = std::min(in.frames() - done, joint::kRun);
+              const Matrix<float>& x = rows.push(in.slice(done, count));
+              for (std::size_t t = 0; t < count; ++t) {
+                if (model.add(x, t)) model.advance(options_for(model));
+              }
+            }
+          });
+    update_priors();
+    return true;
+  }
+
+  template <class Sample>
+  void fit(FrameView<const Sample> table, std::span<const std::size_t> labelled) {
+    require_within("the frames' channels", table.channels(), config.channels, config.channels);
+    const FlushDenormals flush;
+    Inlet fresh = inlet;
+    std::vector<float> samples;
+    const InputView frames = fresh.admit_table(table, samples);
+    require(labelled.size() == frames.frames(), "give a class for each frame");
+    std::vector<joint::Places> members(classes.size());
+    for (std::size_t t = 0; t < labelled.size(); ++t) {
+      require(labelled[t] < members.size(), "a frame's class is not one of the labels'");
+      if (joint::has_a_sample(frames, t)) members[labelled[t]].push_back(t);
+    }
+    const auto takes_part = [](const joint::Places& places) { return places.size() >= kMinClassFrames; };
+    if (std::ranges::count_if(members, takes_part) < 2) {
+      throw std::invalid_argument("a classifier needs two or more classes with " +
+                                  std::to_string(kMinClassFrames) + " frames each");
+    }
+    inlet = std::move(fresh);
+    counts = {};
+    forget();
+    std::vector<joint::Batch> batches;
+    for (std::size_t k = 0; k < members.size(); ++k) {
+      joint::Places places =
+          joint::spread_places(members[k].size(), joint::most_fitted_frames(config.channels));
+      for (std::size_t& place : places) place = members[k][place];
+      joint::copy_frames(frames, places, 0, 0, batches.emplace_back(config.channels, places.size()));
+      classes[k].add_all(batches.back(), members[k].size());
+    }
+    for (std::size_t k = 0; k < members.size(); ++k)
+      classes[k].fit(batches[k], options_for(classes[k]), config);
+    update_priors();
+    frozen = true;
+  }
+
+  void forget() noexcept override {
+    for (joint::ClassModel& model : classes) model.reset();
+    update_priors();
+  }
+
+  void about_to_freeze(bool freezing) noexcept override {
+    if (!freezing) return;
+    for (joint::ClassModel& model : classes) model.catch_up(options_for(model));
+    update_priors();
+  }
+
+  void save_settings(Archive& archive) override { archive(config); }
+
+  void serialize(State& state) override {
+    for (joint::ClassModel& model : classes) model.serialize(state);
     update_priors();
   }
 
@@ -152,45 +233,17 @@ struct Classifier::Impl {
   Matrix<float> joint_logs;
 };
 
-Classifier::Classifier(const ClassifierConfig& config) : impl_(std::make_unique<Impl>(config)) {}
-Classifier::Classifier(Classifier&& other) noexcept = default;
-Classifier& Classifier::operator=(Classifier&& other) noexcept = default;
-Classifier::~Classifier() = default;
+Classifier::Classifier(const ClassifierConfig& config)
+    : Stage(std::make_unique<Impl>(validated(config))), impl_(&static_cast<Impl&>(StageCore::of(*this))) {}
 
-bool Classifier::process(InputView in, OutputView out) noexcept {
-  if (!shapes_match(in, impl_->config.channels, out, impl_->classes.size())) return false;
-  const FlushDenormals flush;
-  for (std::size_t done = 0; done < in.frames(); done += joint::kRun) {
-    const std::size_t count = std::min(in.frames() - done, joint::kRun);
-    impl_->run(in.slice(done, count), out.slice(done, count));
-  }
-  impl_->status.counts.frames += in.frames();
-  return true;
+const ClassifierStatus& Classifier::status() noexcept {
+  impl_->status.counts = counts();
+  impl_->status.frozen = frozen();
+  return impl_->status;
 }
-
-void Classifier::reset() noexcept {
-  for (joint::ClassModel& model : impl_->classes) model.reset();
-  impl_->status.counts = {};
-  impl_->status.frozen = impl_->refined();
-  impl_->update_priors();
-}
-
-void Classifier::freeze(bool frozen) noexcept {
-  const FlushDenormals flush;
-  if (frozen && !impl_->status.frozen) {
-    for (joint::ClassModel& model : impl_->classes) model.catch_up(impl_->options_for(model));
-    impl_->update_priors();
-  }
-  impl_->status.frozen = frozen || impl_->refined();
-}
-
-const ClassifierStatus& Classifier::status() noexcept { return impl_->status; }
-
-std::vector<std::byte> Classifier::save() const { return save_stage(kClassifierName, impl_->config, *impl_); }
 
 Classifier Classifier::load(std::span<const std::byte> state) {
-  return load_stage<Classifier, ClassifierConfig>(kClassifierName, state,
-                                                  [](Classifier& stage) -> Impl& { return *stage.impl_; });
+  return StageCore::load<Classifier, ClassifierConfig>(kClassifierName, state);
 }
 
 const ClassifierConfig& Classifier::config() const noexcept { return impl_->config; }
@@ -200,7 +253,7 @@ std::size_t Classifier::class_of(std::string_view label) {
   const auto index = static_cast<std::size_t>(std::ranges::find(labels, label) - labels.begin());
   if (index < labels.size()) return index;
   require(impl_->config.priors.empty(), "a class cannot be added once the priors are given");
-  joint::require_name(label);
+  require_name(label);
   require_classes(impl_->config, index + 1);
   impl_->classes.emplace_back(impl_->config);
   impl_->status.classes.emplace_back();
@@ -209,51 +262,17 @@ std::size_t Classifier::class_of(std::string_view label) {
 }
 
 bool Classifier::learn(InputView frames, std::size_t class_index) noexcept {
-  if (frames.channels() != impl_->config.channels || class_index >= impl_->classes.size() ||
-      impl_->status.frozen)
-    return false;
-  const FlushDenormals flush;
-  joint::ClassModel& model = impl_->classes[class_index];
-  for (std::size_t done = 0; done < frames.frames(); done += joint::kRun) {
-    const std::size_t count = std::min(frames.frames() - done, joint::kRun);
-    const Matrix<float>& x = impl_->rows.push(frames.slice(done, count));
-    for (std::size_t t = 0; t < count; ++t) {
-      if (model.add(x, t)) model.advance(impl_->options_for(model));
-    }
-  }
-  impl_->update_priors();
-  return true;
+  return impl_->learn(frames, class_index);
 }
 
-void Classifier::fit(InputView frames, std::span<const std::size_t> classes) {
-  const ClassifierConfig& config = impl_->config;
-  require_within("the frames' channels", frames.channels(), config.channels, config.channels);
-  require(classes.size() == frames.frames(), "give a class for each frame");
-  std::vector<joint::Places> members(impl_->classes.size());
-  for (std::size_t t = 0; t < classes.size(); ++t) {
-    require(classes[t] < members.size(), "a frame's class is not one of the labels'");
-    if (joint::has_a_sample(frames, t)) members[classes[t]].push_back(t);
-  }
-  const auto takes_part = [](const joint::Places& places) { return places.size() >= kMinClassFrames; };
-  if (std::ranges::count_if(members, takes_part) < 2) {
-    throw std::invalid_argument("a classifier needs two or more classes with " +
-                                std::to_string(kMinClassFrames) + " frames each");
-  }
-  const FlushDenormals flush;
-  auto fitted = std::make_unique<Impl>(config);
-  std::vector<joint::Batch> batches;
-  for (std::size_t k = 0; k < members.size(); ++k) {
-    joint::Places places =
-        joint::spread_places(members[k].size(), joint::most_fitted_frames(config.channels));
-    for (std::size_t& place : places) place = members[k][place];
-    joint::copy_frames(frames, places, 0, 0, batches.emplace_back(config.channels, places.size()));
-    fitted->classes[k].add_all(batches.back(), members[k].size());
-  }
-  for (std::size_t k = 0; k < members.size(); ++k)
-    fitted->classes[k].fit(batches[k], fitted->options_for(fitted->classes[k]), config);
-  fitted->update_priors();
-  fitted->status.frozen = true;
-  *impl_ = std::move(*fitted);
+bool Classifier::learn(DoubleInputView frames, std::size_t class_index) noexcept {
+  return impl_->learn(frames, class_index);
+}
+
+void Classifier::fit(InputView frames, std::span<const std::size_t> classes) { impl_->fit(frames, classes); }
+
+void Classifier::fit(DoubleInputView frames, std::span<const std::size_t> classes) {
+  impl_->fit(frames, classes);
 }
 
 }  // namespace gaussline

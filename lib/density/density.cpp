@@ -6,13 +6,14 @@
 #include <stdexcept>
 
 #include "base/dice.hpp"
+#include "base/median.hpp"
 #include "base/require.hpp"
 #include "density/adaptive_model.hpp"
 #include "density/flow_maps.hpp"
-#include "density/names.hpp"
 #include "density/refinement.hpp"
 #include "density/scorer.hpp"
 #include "density/tap_line.hpp"
+#include "dsp/stage_core.hpp"
 #include "kernels/flush_denormals.hpp"
 #include "kernels/kernels.hpp"
 
@@ -37,7 +38,6 @@ DensityConfig validated(DensityConfig config) {
   require(config.anomalies == Anomalies::kLearn || config.anomalies == Anomalies::kSkip,
           "unknown choice for anomalies");
   require_within("the frames that make a shift", config.shift_frames, 1, kMaxWindowFrames);
-  joint::require_channel_names(config.channel_names, config.channels);
   joint::require_refinement(config.layers, config.components, width);
   return config;
 }
@@ -65,10 +65,16 @@ joint::Batch tapped_frames(const DensityConfig& config, InputView frames) {
 /// Two fits to like data can differ by a constant, above all where there are ties, so surprise is taken from
 /// this.
 float median_log_density(const joint::Mixture& mixture, const joint::Batch& x) {
-  std::vector<float> logs = joint::log_densities(mixture, x);
-  const auto middle = logs.begin() + std::ssize(logs) / 2;
-  std::ranges::nth_element(logs, middle);
-  return *middle;
+  return median(joint::log_densities(mixture, x));
+}
+
+/// Has `fill(OutputView)` work in floats, and gives `out` the result plus the offsets.
+template <class Sample>
+void in_floats(FrameView<Sample> out, std::span<const double> offsets, auto fill) {
+  std::vector<float> samples(out.frames() * out.channels());
+  const OutputView floats = planar(samples.data(), out.frames(), out.channels());
+  fill(floats);
+  put_back(floats, offsets, out);
 }
 
 }  // namespace
@@ -79,24 +85,37 @@ void serialize(Archive& archive, DensityConfig& config) {
   archive.within(config.window_frames, 1, kMaxWindowFrames);
   archive.within(config.tap_spacing_frames, 1, kMaxTapSpanFrames);
   archive(config.anomalies, config.shift_frames, config.time_ordered, config.layers, config.components);
-  joint::serialize_names(archive, config.channel_names);
   const std::size_t samples = config.taps * joint::kept_frames(config.window_frames) + tap_span(config);
   archive.expect_bytes(config.channels * samples * sizeof(float));
 }
 
-struct Density::Impl {
+struct Density::Impl final : StageCore {
   explicit Impl(const DensityConfig& settings)
-      : config(validated(settings)),
+      : StageCore(kDensityName, settings.channels, kFirstBlame + settings.channels, settings.channel_names),
+        config(settings),
         width(config.channels * config.taps),
         taps(config.channels, config.taps, config.tap_spacing_frames),
         model(config),
-        scorer(width) {
-    status.frozen = refined();
-  }
+        scorer(width) {}
 
   [[nodiscard]] bool refined() const noexcept { return config.layers + config.components > 0; }
 
-  void run(InputView in, OutputView out) noexcept {
+  [[nodiscard]] bool thaws() const noexcept override { return !refined(); }
+  [[nodiscard]] std::size_t outputs() const noexcept override { return kFirstBlame; }
+  [[nodiscard]] bool can_give(std::size_t channels) const noexcept override {
+    return channels == kFirstBlame || channels == kFirstBlame + inputs();
+  }
+
+  void run(InputView in, OutputView out) noexcept override {
+    for (std::size_t done = 0; done < in.frames();) {
+      const std::size_t count = std::min(in.frames() - done, frozen ? joint::kRun : model.longest_run());
+      take_run(in.slice(done, count), out.slice(done, count));
+      done += count;
+    }
+    counts.frames += in.frames();
+  }
+
+  void take_run(InputView in, OutputView out) noexcept {
     const std::size_t count = in.frames();
     const Matrix<float>& x = taps.push(in);
     if (model.ready()) {
@@ -108,15 +127,14 @@ struct Density::Impl {
       for (std::size_t c = kFirstBlame; c < out.channels(); ++c) write(log_density, c, out);
     }
     if (!model.ready() || scorer.any_gaps())
-      status.counts.missing_samples += joint::count_missing(x, config.channels, count);
+      counts.missing_samples += joint::count_missing(x, config.channels, count);
     write(log_density, kLogDensity, out);
     kernels().upper_tails(deviates.data(), column.data(), count);
     write(column, kPValue, out);
     std::uint32_t anomalies = 0;
     for (std::size_t t = 0; t < count; ++t) anomalies += deviates[t] > joint::kAnomalyDeviate ? 1 : 0;
     status.anomalies += anomalies;
-    if (!status.frozen && model.learn(x, surprises.data(), {deviates.data(), count}, anomalies))
-      ++status.shifts;
+    if (!frozen && model.learn(x, surprises.data(), {deviates.data(), count}, anomalies)) ++status.shifts;
   }
 
   void score(const Matrix<float>& x, OutputView out) noexcept {
@@ -165,23 +183,84 @@ struct Density::Impl {
   }
 
   /// The model as flows, for a block of this shape.
-  [[nodiscard]] joint::Mixture flows(OutputView out) const {
-    require(out.channels() == width, "the frames need a column for each channel and tap");
+  [[nodiscard]] joint::Mixture flows(std::size_t columns) const {
+    require(columns == width, "the frames need a column for each channel and tap");
     if (!model.ready()) throw std::logic_error("the density has not learned anything yet");
     return mixture.empty() ? joint::Mixture{{.layers = {model.layer()}}} : mixture;
   }
 
-  [[nodiscard]] joint::Flow only_flow(InputView in, OutputView out) const {
+  [[nodiscard]] joint::Flow only_flow(const auto& in, const auto& out) const {
     require(shapes_match(in, out.channels(), out, out.channels()), "the input and output differ in shape");
     require(config.components == 0, "a mixture of components has no invertible map");
-    return std::move(flows(out).front());
+    return std::move(flows(out.channels()).front());
   }
 
-  void serialize(Archive& archive) {
-    archive(status.counts, status.frozen, status.anomalies, status.shifts, status.layers);
-    archive(taps, model, usual_log_density, mixture_calibration);
+  template <class Sample>
+  void draw(FrameView<Sample> out, std::uint64_t seed) const {
+    in_floats(out, inlet.offsets.values(),
+              [&](OutputView x) { joint::draw_from(flows(x.channels()), x, seed); });
+  }
+
+  template <class Sample>
+  void forward(FrameView<const Sample> in, FrameView<Sample> out) const {
+    const joint::Flow flow = only_flow(in, out);
+    in_floats(out, {}, [&](OutputView z) {
+      take_off(in, inlet.offsets.values(), z);
+      joint::map_forward(flow, z, z);
+    });
+  }
+
+  template <class Sample>
+  void inverse(FrameView<const Sample> in, FrameView<Sample> out) const {
+    const joint::Flow flow = only_flow(in, out);
+    in_floats(out, inlet.offsets.values(), [&](OutputView x) {
+      take_off(in, std::array{0.0}, x);
+      joint::map_back(flow, x, x);
+    });
+  }
+
+  template <class Sample>
+  void fit(FrameView<const Sample> frames) {
+    require_within("the frames' channels", frames.channels(), config.channels, config.channels);
+    const FlushDenormals flush;
+    Inlet fresh = inlet;
+    std::vector<float> samples;
+    const joint::Batch x = tapped_frames(config, fresh.admit_table(frames, samples));
+    const std::size_t whole = refined() ? joint::refining_frames(x).columns() : kMinDensityFrames;
+    if (whole < kMinDensityFrames) {
+      throw std::invalid_argument("layers and components need at least " + std::to_string(kMinDensityFrames) +
+                                  " frames with no channel missing, and have " + std::to_string(whole));
+    }
+    inlet = std::move(fresh);
+    counts = {};
+    forget();
+    const joint::Batch ordinary = model.fit(x);
+    if (refined()) refine(joint::refining_frames(ordinary));
+    frozen = true;
+  }
+
+  void forget() noexcept override {
+    taps.reset();
+    model.reset();
+    mixture.clear();
+    mixture_calibration.reset();
+    status = {};
+  }
+
+  void about_to_freeze(bool freezing) noexcept override {
+    if (freezing) model.catch_up();
+  }
+
+  void save_settings(Archive& archive) override { archive(config); }
+
+  void serialize(State& state) override {
+    state["anomalies"](status.anomalies, status.shifts);
+    state["taps"](taps);
+    model.serialize(state);
+    Archive& archive = state["mixture"];
+    archive(status.layers, usual_log_density, mixture_calibration);
     joint::serialize_mixture(archive, mixture, width);
-    archive.check(refined() ? status.frozen : mixture.empty());
+    archive.check(refined() || mixture.empty());
   }
 
   DensityConfig config;
@@ -201,81 +280,33 @@ struct Density::Impl {
   joint::RunValues column{};
 };
 
-Density::Density(const DensityConfig& config) : impl_(std::make_unique<Impl>(config)) {}
-Density::Density(Density&& other) noexcept = default;
-Density& Density::operator=(Density&& other) noexcept = default;
-Density::~Density() = default;
-
-bool Density::process(InputView in, OutputView out) noexcept {
-  const std::size_t channels = impl_->config.channels;
-  if (!shapes_match(in, channels, out, kFirstBlame) &&
-      !shapes_match(in, channels, out, kFirstBlame + channels))
-    return false;
-  const FlushDenormals flush;
-  for (std::size_t done = 0; done < in.frames();) {
-    const std::size_t count =
-        std::min(in.frames() - done, impl_->status.frozen ? joint::kRun : impl_->model.longest_run());
-    impl_->run(in.slice(done, count), out.slice(done, count));
-    done += count;
-  }
-  impl_->status.counts.frames += in.frames();
-  return true;
-}
-
-void Density::reset() noexcept {
-  impl_->taps.reset();
-  impl_->model.reset();
-  impl_->mixture.clear();
-  impl_->mixture_calibration.reset();
-  impl_->status = {.counts = {}, .frozen = impl_->refined()};
-}
-
-void Density::freeze(bool frozen) noexcept {
-  const FlushDenormals flush;
-  if (frozen && !impl_->status.frozen) impl_->model.catch_up();
-  impl_->status.frozen = frozen || impl_->refined();
-}
+Density::Density(const DensityConfig& config)
+    : Stage(std::make_unique<Impl>(validated(config))), impl_(&static_cast<Impl&>(StageCore::of(*this))) {}
 
 const DensityStatus& Density::status() noexcept {
+  impl_->status.counts = counts();
+  impl_->status.frozen = frozen();
   impl_->status.ready = impl_->model.calibration().ready();
   impl_->status.components = impl_->config.components > 0 ? impl_->mixture.size() : 0;
   return impl_->status;
 }
 
-std::vector<std::byte> Density::save() const { return save_stage(kDensityName, impl_->config, *impl_); }
-
 Density Density::load(std::span<const std::byte> state) {
-  return load_stage<Density, DensityConfig>(kDensityName, state,
-                                            [](Density& stage) -> Impl& { return *stage.impl_; });
+  return StageCore::load<Density, DensityConfig>(kDensityName, state);
 }
 
 const DensityConfig& Density::config() const noexcept { return impl_->config; }
 
-void Density::fit(InputView frames) {
-  require_within("the frames' channels", frames.channels(), impl_->config.channels, impl_->config.channels);
-  const FlushDenormals flush;
-  const joint::Batch x = tapped_frames(impl_->config, frames);
-  const std::size_t whole = impl_->refined() ? joint::refining_frames(x).columns() : kMinDensityFrames;
-  if (whole < kMinDensityFrames) {
-    throw std::invalid_argument("layers and components need at least " + std::to_string(kMinDensityFrames) +
-                                " frames with no channel missing, and have " + std::to_string(whole));
-  }
-  reset();
-  const joint::Batch ordinary = impl_->model.fit(x);
-  if (impl_->refined()) impl_->refine(joint::refining_frames(ordinary));
-  impl_->status.frozen = true;
-}
+void Density::fit(InputView frames) { impl_->fit(frames); }
+void Density::fit(DoubleInputView frames) { impl_->fit(frames); }
 
-void Density::draw(OutputView out, std::uint64_t seed) const {
-  joint::draw_from(impl_->flows(out), out, seed);
-}
+void Density::draw(OutputView out, std::uint64_t seed) const { impl_->draw(out, seed); }
+void Density::draw(DoubleOutputView out, std::uint64_t seed) const { impl_->draw(out, seed); }
 
-void Density::forward(InputView in, OutputView out) const {
-  joint::map_forward(impl_->only_flow(in, out), in, out);
-}
+void Density::forward(InputView in, OutputView out) const { impl_->forward(in, out); }
+void Density::forward(DoubleInputView in, DoubleOutputView out) const { impl_->forward(in, out); }
 
-void Density::inverse(InputView in, OutputView out) const {
-  joint::map_back(impl_->only_flow(in, out), in, out);
-}
+void Density::inverse(InputView in, OutputView out) const { impl_->inverse(in, out); }
+void Density::inverse(DoubleInputView in, DoubleOutputView out) const { impl_->inverse(in, out); }
 
 }  // namespace gaussline

@@ -3,12 +3,17 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
 #include "density/batch.hpp"
 #include "density/layer_fit.hpp"
+#include "state/state.hpp"
 
 namespace gaussline::joint {
+
+/// Of the scratch that holds a refit under way, and its schedule.
+inline constexpr std::int32_t kRefitRevision = 1;
 
 class Learner {
  public:
@@ -71,13 +76,16 @@ class Learner {
   [[nodiscard]] bool ready() const noexcept { return ready_; }
   [[nodiscard]] const Layer& layer() const noexcept { return layer_; }
 
-  void serialize(Archive& archive) {
-    archive.within(size_, 0, capacity());
-    archive.within(head_, 0, std::min(size_, capacity() - 1));
-    archive(frames_, ready_);
-    if (ready_) archive(layer_);
-    fit_.serialize(archive, size_);
-    for (std::size_t c = 0; c < fit_.maps_done(); ++c) archive(next_.maps[c]);
+  void serialize(State& state, Archive* scratch) {
+    Archive& window = state["window"];
+    window.within(size_, 0, capacity());
+    window.within(head_, 0, std::min(size_, capacity() - 1));
+    window(frames_);
+    state["model"](ready_);
+    if (ready_) state["model"](layer_);
+    if (scratch == nullptr) return;
+    fit_.serialize(*scratch, size_);
+    for (std::size_t c = 0; c < fit_.maps_done(); ++c) (*scratch)(next_.maps[c]);
   }
 
  private:

@@ -116,10 +116,13 @@ void Pace::start_check() noexcept {
   state_.steps = state_.squared_steps = 0;
 }
 
-void Pace::serialize(Archive& archive) {
+void Pace::serialize(Archive& evidence, Archive* scratch) {
   State& s = state_;
-  archive(s.fresh, s.refitted_at, s.checked_at, s.gaps_drawn, s.unrest, s.anomalies_since_tick,
-          s.recent_anomalies, s.shifting, s.holds_old_level, s.stale_at, s.steps, s.squared_steps);
+  evidence(s.fresh);
+  if (scratch == nullptr) return skip_frames(s.fresh);
+  Archive& archive = *scratch;
+  archive(s.refitted_at, s.checked_at, s.gaps_drawn, s.unrest, s.anomalies_since_tick, s.recent_anomalies,
+          s.shifting, s.holds_old_level, s.stale_at, s.steps, s.squared_steps);
   archive.within(s.since_tick, 0, tick_frames() - 1);
   archive.within(s.next_kept, 0, window_frames_);
 }

@@ -59,7 +59,7 @@ class Pace {
     state_.recent_anomalies = 0;
   }
 
-  void serialize(Archive& archive);
+  void serialize(Archive& evidence, Archive* scratch);
 
  private:
   [[nodiscard]] bool catching_up() const noexcept { return state_.fresh < 2 * capacity_; }

@@ -1,5 +1,5 @@
-// liquid-dsp gives the analogue prototype. Its digital filters are single-precision direct forms, which fail
-// at low cut-offs and under offsets, so the sections are double-precision state-variable biquads.
+// liquid-dsp's filters are single-precision direct forms, which fail at low cut-offs and under offsets. These
+// sections are double-precision state-variable biquads.
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -9,16 +9,17 @@
 #include <string_view>
 
 #include "base/require.hpp"
-#include "dsp/liquid.hpp"
-#include "gaussline/filters.hpp"
+#include "gaussline/filter.hpp"
 #include "gaussline/stage.hpp"
-#include "state/archive.hpp"
+#include "state/state.hpp"
 
 namespace gaussline {
 namespace {
 
 constexpr std::string_view kFilterName = "filter";
 constexpr double kNotStarted = std::numeric_limits<double>::quiet_NaN();
+
+}  // namespace
 
 enum class SectionKind { kHighpass, kLowpass, kNotch };
 
@@ -64,6 +65,8 @@ class Biquad {
   double low_share_;
 };
 
+namespace {
+
 double cycles_per_frame(const char* filter, double frequency_hz, double rate_hz) {
   if (frequency_hz > 0 && frequency_hz < rate_hz / 2) return frequency_hz / rate_hz;
   std::ostringstream message;
@@ -73,11 +76,9 @@ double cycles_per_frame(const char* filter, double frequency_hz, double rate_hz)
 }
 
 void add_butterworth(std::vector<Biquad>& sections, SectionKind kind, double cycles, std::size_t order) {
-  std::vector<std::complex<float>> poles(order);
-  std::complex<float> gain;
-  butter_azpkf(static_cast<unsigned>(order), nullptr, poles.data(), &gain);
-  for (const std::complex<float> pole : poles) {
-    if (pole.imag() > 0) sections.emplace_back(kind, cycles, -2 * pole.real());
+  for (std::size_t k = 1; k < order; k += 2) {
+    const double pole_angle = std::numbers::pi / 2 * static_cast<double>(k) / static_cast<double>(order);
+    sections.emplace_back(kind, cycles, 2 * std::sin(pole_angle));
   }
 }
 
@@ -128,7 +129,7 @@ struct Filter::Impl {
         states(settings.channels * sections.size()),
         last_inputs(settings.channels, kNotStarted) {}
 
-  float step(float sample, std::size_t channel) noexcept {
+  double step(double sample, std::size_t channel) noexcept {
     Biquad::State* state = states.data() + channel * sections.size();
     double& last_input = last_inputs[channel];
     const bool started = !std::isnan(last_input);
@@ -140,10 +141,19 @@ struct Filter::Impl {
     } else if (present) {
       for (const Biquad& section : sections) value = section.settle(value, *state++);
     }
-    return present ? static_cast<float>(value) : std::numeric_limits<float>::quiet_NaN();
+    return present ? value : std::numeric_limits<double>::quiet_NaN();
   }
 
-  void serialize(Archive& archive) { archive(states, last_inputs); }
+  template <class Sample>
+  bool process(FrameView<const Sample> in, FrameView<Sample> out) noexcept {
+    if (!shapes_match(in, config.channels, out, config.channels)) return false;
+    // Channels innermost, so that the processor overlaps their recursions.
+    for (std::size_t frame = 0; frame < in.frames(); ++frame) {
+      for (std::size_t channel = 0; channel < config.channels; ++channel)
+        out(frame, channel) = static_cast<Sample>(step(in(frame, channel), channel));
+    }
+    return true;
+  }
 
   FilterConfig config;
   std::vector<Biquad> sections;
@@ -152,29 +162,37 @@ struct Filter::Impl {
 };
 
 Filter::Filter(const FilterConfig& config) : impl_(std::make_unique<Impl>(config)) {}
+Filter::Filter(const Filter& other) : impl_(std::make_unique<Impl>(*other.impl_)) {}
+Filter& Filter::operator=(const Filter& other) { return *this = Filter(other); }
 Filter::Filter(Filter&& other) noexcept = default;
 Filter& Filter::operator=(Filter&& other) noexcept = default;
 Filter::~Filter() = default;
 
-bool Filter::process(InputView in, OutputView out) noexcept {
-  const std::size_t channels = impl_->config.channels;
-  if (!shapes_match(in, channels, out, channels)) return false;
-  // Channels innermost, so that the processor overlaps their recursions.
-  for (std::size_t frame = 0; frame < in.frames(); ++frame) {
-    for (std::size_t channel = 0; channel < channels; ++channel) {
-      out(frame, channel) = impl_->step(in(frame, channel), channel);
-    }
-  }
-  return true;
-}
+bool Filter::process(InputView in, OutputView out) noexcept { return impl_->process(in, out); }
+bool Filter::process(DoubleInputView in, DoubleOutputView out) noexcept { return impl_->process(in, out); }
 
 void Filter::reset() noexcept { std::ranges::fill(impl_->last_inputs, kNotStarted); }
 
-std::vector<std::byte> Filter::save() const { return save_stage(kFilterName, impl_->config, *impl_); }
+void serialize(Archive& archive, std::optional<Filter>& filter) {
+  FilterConfig config = filter ? filter->config() : FilterConfig{};
+  archive(config);
+  if (archive.loading()) filter = with_stored_settings<Filter>(config);
+  archive(filter->impl_->states, filter->impl_->last_inputs);
+}
+
+std::vector<std::byte> Filter::save() const {
+  std::optional<Filter> copy = *this;
+  State state(kFilterName);
+  state[kFilterName](copy);
+  return state.finish();
+}
 
 Filter Filter::load(std::span<const std::byte> state) {
-  return load_stage<Filter, FilterConfig>(kFilterName, state,
-                                          [](Filter& filter) -> Impl& { return *filter.impl_; });
+  std::optional<Filter> filter;
+  State saved(kFilterName, state);
+  saved[kFilterName](filter);
+  saved.finish();
+  return *std::move(filter);
 }
 
 const FilterConfig& Filter::config() const noexcept { return impl_->config; }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <span>
 
+#include "base/median.hpp"
 #include "kernels/copy_block.hpp"
 #include "kernels/kernels.hpp"
 
@@ -17,11 +18,6 @@ constexpr float kPeakKeptEachHop = 0.99F;
 constexpr float kHighestPeakOverReach = 1000;
 /// Sums over a hop stay finite below this.
 constexpr float kLargestUsableSample = 1e35F;
-
-float order_statistic(std::span<float> values, std::size_t rank) {
-  std::nth_element(values.begin(), values.begin() + static_cast<std::ptrdiff_t>(rank), values.end());
-  return values[rank];
-}
 
 }  // namespace
 
@@ -95,12 +91,12 @@ void InputScreen::inspect(std::size_t channel, std::size_t frames, StreamCounts&
     std::ranges::fill(x, state.level);
     return;
   }
-  const float median = order_statistic(present, present.size() / 2);
-  for (float& sample : present) sample = std::abs(sample - median);
+  const float middle = median(present);
+  for (float& sample : present) sample = std::abs(sample - middle);
   const float bulk = 3 * order_statistic(present, present.size() - 1 - present.size() / 8);
   const float limit = kSpikeFactor * std::max(state.peak, bulk);
   for (std::size_t t = 0; t < frames; ++t) {
-    const float distance = std::abs(x[t] - median);
+    const float distance = std::abs(x[t] - middle);
     if (usable(x[t]) && distance <= limit) continue;
     bad_[t] = 1;
     if (!usable(x[t])) continue;
@@ -135,14 +131,18 @@ void InputScreen::watch_quantisation(std::size_t channel, std::size_t frames) no
   }
 }
 
-void InputScreen::serialize(Archive& archive) {
-  archive(hops_);
-  archive.within(hop_end_, 1, hop_frames_);
-  archive.within(held_, 0, hop_end_ - 1);
+void InputScreen::serialize(Archive& levels, Archive* scratch) {
+  if (scratch != nullptr) {
+    (*scratch)(hops_);
+    scratch->within(hop_end_, 1, hop_frames_);
+    scratch->within(held_, 0, hop_end_ - 1);
+  }
   for (std::size_t c = 0; c < channels_.size(); ++c) {
     Channel& state = channels_[c];
+    levels(state.level, state.range, state.peak, state.step, state.quantised);
     std::span<float> held(samples_[c], held_);
-    archive(state.level, state.range, state.peak, state.step, state.quantised, held);
+    if (scratch != nullptr) (*scratch)(held);
+    if (scratch == nullptr && state.peak > 0) hop_end_ = hop_frames_;
   }
 }
 

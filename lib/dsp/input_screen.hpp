@@ -49,7 +49,8 @@ class InputScreen {
   [[nodiscard]] const Matrix<float>& samples() const noexcept { return samples_; }
   [[nodiscard]] const std::vector<Channel>& channels() const noexcept { return channels_; }
 
-  void serialize(Archive& archive);
+  /// Without its scratch, it starts on a whole hop.
+  void serialize(Archive& levels, Archive* scratch);
 
  private:
   /// False if the channel needs a closer look.

@@ -140,6 +140,13 @@ double Unmixing::pattern_length(std::size_t output) const noexcept {
   return std::sqrt(std::transform_reduce(pattern.begin(), pattern.end(), pattern.begin(), 0.0));
 }
 
+void Unmixing::serialize(Archive& kept, Archive* scratch) {
+  kept(filters_, patterns_);
+  if (scratch != nullptr) return (*scratch)(motion_, motion_size_, staleness_);
+  set_staleness(kMostStaleness);
+  update_patterns(1e-4F);
+}
+
 bool Unmixing::spare(std::size_t output) const noexcept {
   return std::ranges::all_of(filters_.row(output), [](float weight) { return weight == 0; });
 }

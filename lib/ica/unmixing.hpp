@@ -48,7 +48,7 @@ class Unmixing {
   [[nodiscard]] double pattern_length(std::size_t output) const noexcept;
   [[nodiscard]] bool spare(std::size_t output) const noexcept;
 
-  void serialize(Archive& archive) { archive(filters_, patterns_, motion_, motion_size_, staleness_); }
+  void serialize(Archive& kept, Archive* scratch);
 
  private:
   /// Also clears the motion.

@@ -48,9 +48,9 @@ void KernelSize::step(const BinValues& window, const BinValues& newest) noexcept
   set(bins_ * std::exp(std::clamp(damping * newton_step, -kLongestLogStep, kLongestLogStep)));
 }
 
-void KernelSize::serialize(Archive& archive) {
-  archive.within(bins_, kNarrowestKernel, kWidestKernel);
-  archive(information_, sensitivity_);
+void KernelSize::serialize(Archive& kept, Archive* scratch) {
+  kept.within(bins_, kNarrowestKernel, kWidestKernel);
+  if (scratch != nullptr) (*scratch)(information_, sensitivity_);
 }
 
 }  // namespace gaussline

@@ -26,7 +26,7 @@ class KernelSize {
   /// Both are on the grid of the last `smooth`: the counts that it saw, and those that have come since.
   void step(const BinValues& window, const BinValues& newest) noexcept;
 
-  void serialize(Archive& archive);
+  void serialize(Archive& kept, Archive* scratch);
 
  private:
   bool leave_one_out_;

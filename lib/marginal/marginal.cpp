@@ -21,6 +21,7 @@ struct Jet {
 
 Jet evaluate(const Marginal& marginal, double x) {
   const Grid& grid = marginal.grid;
+  x -= marginal.offset;
   const double position = grid.offset + grid.gain * warp(grid, x);
   if (std::isnan(position)) return {kNotANumber, kNotANumber, kNotANumber};
   if (std::isinf(position)) return {position, 0, 0};
@@ -41,7 +42,7 @@ Jet evaluate(const Marginal& marginal, double x) {
 double Marginal::forward(double x) const noexcept { return ready() ? evaluate(*this, x).y : 0; }
 
 double Marginal::inverse(double y) const noexcept {
-  if (!ready()) return grid.centre;
+  if (!ready()) return offset + grid.centre;
   if (std::isinf(y)) return y;
   const Piece* const piece = std::partition_point(spline.data() + 1, spline.data() + kBins,
                                                   [y](const Piece& next) { return next.value <= y; }) -
@@ -50,7 +51,7 @@ double Marginal::inverse(double y) const noexcept {
   const double slope = piece->slope;
   // The form of the root that stays accurate as the curve goes to zero.
   const double t = 2 * rise / (slope + std::sqrt(std::max(slope * slope + 4 * piece->curve * rise, 0.0)));
-  return value_at(grid, static_cast<double>(piece - spline.data()) + t);
+  return offset + value_at(grid, static_cast<double>(piece - spline.data()) + t);
 }
 
 double Marginal::pdf(double x) const noexcept { return std::exp(log_density(x)); }
@@ -62,7 +63,7 @@ double Marginal::log_density(double x) const noexcept {
 }
 
 double Marginal::cdf(double x) const noexcept {
-  return ready() ? normal_cdf(forward(x)) : static_cast<double>(x >= grid.centre);
+  return ready() ? normal_cdf(forward(x)) : static_cast<double>(x - offset >= grid.centre);
 }
 
 double Marginal::quantile(double probability) const noexcept { return inverse(normal_quantile(probability)); }

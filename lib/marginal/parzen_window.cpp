@@ -202,10 +202,14 @@ void ParzenWindow::move_to(const Grid& grid, std::size_t filled) noexcept {
     kernel_.set(kernel_.bins() * grid.gain / marginal_.grid.gain);
   }
   marginal_.grid = grid;
+  count_hops(filled);
+}
+
+void ParzenWindow::count_hops(std::size_t filled) noexcept {
   window_counts_ = {};
   for (std::size_t hop = 0; hop * hop_frames_ < filled; ++hop) {
     const std::size_t first = hop * hop_frames_;
-    kernels().bin(grid, ring_[0] + first, std::min(hop_frames_, filled - first), tally_);
+    kernels().bin(marginal_.grid, ring_[0] + first, std::min(hop_frames_, filled - first), tally_);
     drain(tally_, hop_counts_[hop]);
     for (std::size_t b = 0; b < kBins; ++b) window_counts_[b] += hop_counts_[hop][b];
   }
@@ -225,8 +229,23 @@ void ParzenWindow::fit_map(const Extent& extent) noexcept {
   fit_spline(levels, robust ? kTailSlope / grid.gain : 1 / kernel_.bins(), marginal_.spline);
 }
 
-void ParzenWindow::serialize(Archive& archive) {
-  archive(ring_, kernel_, marginal_, hops_kept_, calm_hops_);
+void ParzenWindow::start_warm(std::size_t head, std::size_t filled) noexcept {
+  for (std::size_t first = 0; first < filled; first += hop_frames_)
+    hop_extents_[first / hop_frames_] =
+        kernels().extent(ring_[0] + first, std::min(hop_frames_, filled - first));
+  count_hops(filled);
+  kernels().bin(marginal_.grid, ring_[0] + head - head % hop_frames_, head % hop_frames_, tally_);
+  BinValues unused;
+  kernel_.smooth(window_counts_, unused);
+}
+
+void ParzenWindow::serialize(State& state, Archive* scratch) {
+  state["window"](ring_);
+  state["marginals"](marginal_);
+  kernel_.serialize(state["kernel sizes"], scratch);
+  if (scratch == nullptr) return;
+  Archive& archive = *scratch;
+  archive(hops_kept_, calm_hops_);
   serialize_tally(archive, tally_);
   for (Extent& extent : hop_extents_) archive(extent.least, extent.most, extent.step);
   BinValues sum{};

@@ -9,7 +9,7 @@
 #include "gaussline/gaussianizer.hpp"
 #include "kernels/kernels.hpp"
 #include "marginal/kernel_size.hpp"
-#include "state/archive.hpp"
+#include "state/state.hpp"
 
 namespace gaussline {
 
@@ -41,7 +41,11 @@ class ParzenWindow {
   /// In the channel's units, at the grid's centre.
   [[nodiscard]] double kernel_size() const noexcept;
 
-  void serialize(Archive& archive);
+  void set_offset(double offset) noexcept { marginal_.offset = offset; }
+
+  void serialize(State& state, Archive* scratch);
+  /// Counts the samples again, for a state that came without its histograms.
+  void start_warm(std::size_t head, std::size_t filled) noexcept;
 
  private:
   [[nodiscard]] Extent window_extent() const noexcept;
@@ -51,6 +55,7 @@ class ParzenWindow {
   /// With `afresh`, the grid is planned from the samples alone.
   void refit(std::size_t filled, bool afresh) noexcept;
   void move_to(const Grid& grid, std::size_t filled) noexcept;
+  void count_hops(std::size_t filled) noexcept;
   void fit_map(const Extent& extent) noexcept;
 
   std::size_t hop_frames_;

@@ -3,12 +3,11 @@
 #include <cmath>
 
 #include "base/require.hpp"
+#include "dsp/stage_core.hpp"
 #include "gaussline/price.hpp"
-#include "kernels/flush_denormals.hpp"
 #include "price/delay_line.hpp"
 #include "price/lag_sums.hpp"
 #include "price/triple_buffer.hpp"
-#include "state/archive.hpp"
 
 namespace gaussline {
 namespace {
@@ -80,11 +79,12 @@ void serialize(Archive& archive, PriceConfig& config) {
   archive.expect_bytes(config.channels * sizeof(Spline) / 4 + planes * kTablePlane * sizeof(double));
 }
 
-struct PriceAnalyser::Impl {
+struct PriceAnalyser::Impl final : StageCore {
   using Statistics = PriceSnapshot::Statistics;
 
   explicit Impl(const PriceConfig& settings)
-      : config(validated(settings)),
+      : StageCore(kAnalyserName, settings.channels, settings.channels, settings.channel_names),
+        config(settings),
         longest_hop(config.window_frames == kWholeStream ? kLongestHop
                                                          : std::min(config.window_frames / 2, kLongestHop)),
         lines(lines_for(config, longest_hop)),
@@ -126,7 +126,7 @@ struct PriceAnalyser::Impl {
     DelayLine& line = lines[step / kStepsALine];
     switch (step % kStepsALine) {
       case 0:
-        return line.survey(keep, histogram_scratch, status.counts);
+        return line.survey(keep, histogram_scratch, counts);
       case 1:
         return line.transform();
       case 2:
@@ -180,9 +180,49 @@ struct PriceAnalyser::Impl {
     }
   }
 
-  void serialize(Archive& archive) {
-    archive(status.counts, status.frozen, learned);
-    archive.within(head, 0, status.frozen ? 0 : hop_frames() - 1);
+  void run(InputView in, OutputView out) noexcept override {
+    if (in.frames() == 0) return;
+    counts.frames += in.frames();
+    for (std::size_t c = 0; c < in.channels(); ++c)
+      counts.missing_samples += count_missing(in.channel(c), in.frame_stride(), in.frames());
+    if (frozen) {
+      for (DelayLine& line : lines) line.break_off();
+    } else {
+      learn(in);
+    }
+    for (std::size_t c = 0; c < out.channels(); ++c) {
+      for (std::size_t t = 0; t < in.frames(); ++t) out(t, c) = std::isfinite(in(t, c)) ? in(t, c) : 0;
+    }
+  }
+
+  [[nodiscard]] bool can_give(std::size_t channels) const noexcept override {
+    return channels == 0 || channels == inputs();
+  }
+  [[nodiscard]] Inlet::Manner manner() const noexcept override {
+    return {.watched = false, .input_units = true};
+  }
+
+  void forget() noexcept override {
+    for (DelayLine& line : lines) line.reset();
+    for (LagSums& link : links) link.reset();
+    learned = head = steps_left = 0;
+    publish_all();
+  }
+
+  void about_to_freeze(bool freezing) noexcept override {
+    if (freezing && head > 0) turn_over();
+    work_down_to(0);
+  }
+
+  void save_settings(Archive& archive) override {
+    work_down_to(0);
+    archive(config);
+  }
+
+  void serialize(State& state) override {
+    Archive& archive = state["statistics"];
+    archive(learned);
+    archive.within(head, 0, frozen ? 0 : hop_frames() - 1);
     for (DelayLine& line : lines) line.serialize(archive, head);
     archive(links);
     if (archive.loading()) publish_all();
@@ -207,62 +247,17 @@ struct PriceAnalyser::Impl {
   TripleBuffer<Statistics> published;
 };
 
-PriceAnalyser::PriceAnalyser(const PriceConfig& config) : impl_(std::make_unique<Impl>(config)) {}
-PriceAnalyser::PriceAnalyser(PriceAnalyser&& other) noexcept = default;
-PriceAnalyser& PriceAnalyser::operator=(PriceAnalyser&& other) noexcept = default;
-PriceAnalyser::~PriceAnalyser() = default;
+PriceAnalyser::PriceAnalyser(const PriceConfig& config)
+    : Stage(std::make_unique<Impl>(validated(config))), impl_(&static_cast<Impl&>(StageCore::of(*this))) {}
 
 bool PriceAnalyser::process(InputView in) noexcept {
-  if (in.channels() != impl_->config.channels) return false;
-  if (in.frames() == 0) return true;
-  const FlushDenormals flush;
-  StreamCounts& counts = impl_->status.counts;
-  counts.frames += in.frames();
-  for (std::size_t c = 0; c < in.channels(); ++c)
-    counts.missing_samples += count_missing(in.channel(c), in.frame_stride(), in.frames());
-  if (impl_->status.frozen) {
-    for (DelayLine& line : impl_->lines) line.break_off();
-  } else {
-    impl_->learn(in);
-  }
-  return true;
+  return process(in, OutputView(nullptr, in.frames(), 0, 0, 0));
 }
 
-bool PriceAnalyser::process(InputView in, OutputView out) noexcept {
-  if (!shapes_match(in, impl_->config.channels, out, impl_->config.channels)) return false;
-  process(in);
-  for (std::size_t c = 0; c < in.channels(); ++c) {
-    for (std::size_t t = 0; t < in.frames(); ++t) out(t, c) = std::isfinite(in(t, c)) ? in(t, c) : 0;
-  }
-  return true;
-}
-
-void PriceAnalyser::reset() noexcept {
-  for (DelayLine& line : impl_->lines) line.reset();
-  for (LagSums& link : impl_->links) link.reset();
-  impl_->status = {};
-  impl_->learned = impl_->head = impl_->steps_left = 0;
-  impl_->publish_all();
-}
-
-void PriceAnalyser::freeze(bool frozen) noexcept {
-  const FlushDenormals flush;
-  if (frozen && impl_->head > 0) impl_->turn_over();
-  if (frozen) impl_->work_down_to(0);
-  impl_->status.frozen = frozen;
-}
-
-const PriceStatus& PriceAnalyser::status() noexcept { return impl_->status; }
-
-std::vector<std::byte> PriceAnalyser::save() const {
-  const FlushDenormals flush;
-  impl_->work_down_to(0);
-  return save_stage(kAnalyserName, impl_->config, *impl_);
-}
+const PriceStatus& PriceAnalyser::status() noexcept { return impl_->status = {counts(), frozen()}; }
 
 PriceAnalyser PriceAnalyser::load(std::span<const std::byte> state) {
-  return load_stage<PriceAnalyser, PriceConfig>(kAnalyserName, state,
-                                                [](PriceAnalyser& stage) -> Impl& { return *stage.impl_; });
+  return StageCore::load<PriceAnalyser, PriceConfig>(kAnalyserName, state);
 }
 
 const PriceConfig& PriceAnalyser::config() const noexcept { return impl_->config; }

@@ -7,7 +7,7 @@ find_package(Threads REQUIRED)
 # What needs threads or liquid-dsp, and so stays out of the core.
 add_library(gaussline_stream STATIC
   runtime.cpp slot_pool.cpp
-  ../dsp/filter.cpp ../dsp/resampler.cpp ../dsp/sinc_bank.cpp
+  ../dsp/resampler.cpp ../dsp/sinc_bank.cpp
   ../price/measurement.cpp)
 add_library(gaussline::stream ALIAS gaussline_stream)
 gaussline_target(gaussline_stream)

@@ -130,8 +130,11 @@ void LearningWindow::copy(std::uint64_t first, std::size_t count, Rows<float> to
   }
 }
 
-void LearningWindow::serialize(Archive& archive) {
-  archive(frames_, corner_, ring_);
+void LearningWindow::serialize(Archive& kept, Archive* scratch) {
+  kept(frames_, ring_);
+  if (scratch == nullptr) return;
+  Archive& archive = *scratch;
+  archive(corner_);
   for (Baseline& b : baselines_) {
     archive(b.level, b.slope, b.age, b.leap, b.recent_level, b.usual_level, b.wander_power, b.output_power);
   }

@@ -38,7 +38,7 @@ class LearningWindow {
   /// `count` frames from the stream's frame `first`, to these columns of `to`.
   void copy(std::uint64_t first, std::size_t count, Rows<float> to) const noexcept;
 
-  void serialize(Archive& archive);
+  void serialize(Archive& kept, Archive* scratch);
 
  private:
   struct Baseline {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/require.hpp"
+#include "dsp/stage_core.hpp"
 #include "gaussline/gaussianizer.hpp"
 #include "kernels/flush_denormals.hpp"
 #include "separation/curves/straightener.hpp"
@@ -17,6 +18,7 @@ namespace gaussline {
 namespace {
 
 constexpr std::string_view kSeparatorName = "separator";
+constexpr std::int32_t kLearningRevision = 1;
 /// A shorter window's own noise would cap the homomorphic model's accuracy.
 constexpr std::size_t kGaussianizerWindowFrames = 32768;
 constexpr double kMeanMemorySeconds = 120;
@@ -47,9 +49,10 @@ void serialize(Archive& archive, SeparatorConfig& config) {
   archive.expect_bytes(config.channels * config.window_frames * sizeof(float));
 }
 
-struct Separator::Impl {
+struct Separator::Impl final : StageCore {
   explicit Impl(const SeparatorConfig& settings)
-      : config(resolve(settings)),
+      : StageCore(kSeparatorName, settings.channels, settings.channels, settings.channel_names),
+        config(settings),
         gaussianizer(gaussianizer_for(config)),
         path(config.channels, kHopFrames),
         mean(config.channels, std::max(kMeanMemorySeconds * config.rate_hz, 65536.0)),
@@ -61,12 +64,26 @@ struct Separator::Impl {
         mixture(config.components, config.channels) {
     status.outputs.resize(config.components);
     if (config.model == Model::kPostNonlinear) straightener.emplace(Plan(config));
+    if (straightener) shown_curves.resize(config.channels);
   }
 
   [[nodiscard]] bool linear() const noexcept { return config.model == Model::kLinear; }
 
-  [[nodiscard]] std::size_t output_channels() const noexcept {
+  [[nodiscard]] std::size_t outputs() const noexcept override {
     return removing ? config.channels : config.components;
+  }
+  [[nodiscard]] Inlet::Manner manner() const noexcept override {
+    return {.watched = !frozen, .input_units = removing};
+  }
+
+  void run(InputView in, OutputView out) noexcept override {
+    for (std::size_t done = 0; done < in.frames();)
+      done += pass(in.slice(done, in.frames() - done), out.slice(done, in.frames() - done));
+  }
+
+  void about_to_freeze(bool freezing) noexcept override {
+    if (gaussianizer) gaussianizer->freeze(freezing);
+    if (freezing) take_hop(true);
   }
 
   /// Up to the end of the hop. Returns how many frames that was.
@@ -74,14 +91,15 @@ struct Separator::Impl {
     const std::size_t held = path.screen.held();
     in = in.slice(0, std::min(in.frames(), path.screen.room()));
     if (gaussianizer) in = gaussianize(in);
-    if (straightener && !path.frozen) straightener->hold(in);
+    if (straightener && !frozen) straightener->hold(in);
     if (straightener) in = straightener->apply(in);
-    const std::size_t frames = path.pass(in, out, 0, [this](Rows<const float> x, std::size_t count) {
-      std::uint64_t& missing = path.counts.missing_samples;
+    const std::size_t frames = path.pass(in, out, 0, frozen, [this](Rows<const float> x, std::size_t count) {
+      std::uint64_t& missing = counts.missing_samples;
       return removing ? remover.apply(x, count, path.map, missing)
                       : path.map.apply(x, count, config.components, missing);
     });
-    if (path.frozen) return frames;
+    counts.frames += frames;
+    if (frozen) return frames;
     // What a tick learns is not heard until the hop ends, so it can wait until the frames have been mapped.
     for (std::size_t tick = held / kTickFrames; tick < (held + frames) / kTickFrames; ++tick) {
       unmixer.tick(straightener ? straightener->screen() : path.screen);
@@ -96,7 +114,7 @@ struct Separator::Impl {
     gaussianizer->process(in, view);
     // Missing samples have to stay missing, or they would be learned from as zeros.
     const std::uint64_t missing = gaussianizer->counts().missing_samples;
-    if (missing != path.counts.missing_samples) {
+    if (missing != counts.missing_samples) {
       for (std::size_t c = 0; c < in.channels(); ++c) {
         for (std::size_t t = 0; t < in.frames(); ++t) view(t, c) += in(t, c) - in(t, c);
       }
@@ -109,18 +127,18 @@ struct Separator::Impl {
     if (!config.complex || !unmixer.locked()) return false;
     const auto stride =
         static_cast<std::uint64_t>(std::clamp(config.rate_hz / kRadioLearningHz, 1.0, kLongestStride));
-    return path.counts.frames / kHopFrames % stride != 0;
+    return counts.frames / kHopFrames % stride != 0;
   }
 
   void take_hop(bool freezing) noexcept {
-    const bool first = path.counts.frames == path.screen.held();
-    const std::size_t frames = path.screen.screen(path.counts);
+    const bool first = counts.frames == path.screen.held();
+    const std::size_t frames = path.screen.screen(counts);
     mean.add(path.screen, frames);
     if (!freezing && skips_hop()) return;
-    if (!straightener) unmixer.take(path.screen, frames, freezing, path.counts);
+    if (!straightener) unmixer.take(path.screen, frames, freezing, counts);
     if (straightener && frames == kHopFrames) unmixer.describe(path.screen.samples());
     const bool replaced =
-        straightener ? straightener->learn(path.screen, unmixer, path.counts) : unmixer.replaced();
+        straightener ? straightener->learn(path.screen, unmixer, counts) : unmixer.replaced();
     const bool first_lock = !may_remove && (unmixer.locked() || freezing);
     may_remove = may_remove || first_lock;
     update_gains(replaced);
@@ -153,7 +171,7 @@ struct Separator::Impl {
     mixture.mean = mean.means();
     for (std::size_t i = 0; i < config.components; ++i) mixture.powers[i] = unmixer.monitor().power(i);
     // The estimates need no more than a recent mixture, but a new one cannot wait.
-    if (fade_frames != kShortFadeFrames || path.counts.frames / kHopFrames % kHopsPerMending == 0)
+    if (fade_frames != kShortFadeFrames || counts.frames / kHopFrames % kHopsPerMending == 0)
       remover.expect(mixture);
     remover.aim(mixture, may_remove && unmixer.started(), path.map, fade_frames);
   }
@@ -163,18 +181,18 @@ struct Separator::Impl {
     const bool same_channels = now == removing;
     removing = now;
     if (!same_channels) path.map.reset();
-    if (path.counts.frames > path.screen.held()) publish(same_channels && !path.frozen ? kHopFrames : 0);
+    if (counts.frames > path.screen.held()) publish(same_channels && !frozen ? kHopFrames : 0);
   }
 
   const SeparatorStatus& describe() noexcept {
-    status.counts = path.counts;
+    status.counts = counts;
     if (gaussianizer) status.counts.spikes = gaussianizer->counts().spikes;
-    status.frozen = path.frozen;
+    status.frozen = frozen;
     describe_unmixer(unmixer, config.complex, gains, status);
     return status;
   }
 
-  void reset() noexcept {
+  void forget() noexcept override {
     if (gaussianizer) gaussianizer->reset();
     if (straightener) straightener->reset();
     path.reset();
@@ -185,10 +203,22 @@ struct Separator::Impl {
     may_remove = false;
   }
 
-  void serialize(Archive& archive) {
-    archive(path, mean, unmixer, gains, remover, removing, may_remove);
-    if (straightener) archive(*straightener);
-    if (!gaussianizer) return;
+  void save_settings(Archive& archive) override { archive(config); }
+
+  void serialize(State& state) override {
+    Archive* const scratch = state.scratch("learning", kLearningRevision);
+    path.serialize(state, scratch);
+    mean.serialize(state["mean"], scratch);
+    unmixer.serialize(state, scratch);
+    state["gains"](gains);
+    remover.serialize(state["removal"], scratch);
+    state["removal"](removing, may_remove);
+    if (straightener) straightener->serialize(state, scratch);
+    if (gaussianizer) serialize_gaussianizer(state["gaussianizer"]);
+    if (scratch == nullptr && counts.frames > 0) publish(0);
+  }
+
+  void serialize_gaussianizer(Archive& archive) {
     std::vector<std::byte> nested = archive.loading() ? std::vector<std::byte>() : gaussianizer->save();
     archive.bytes(nested);
     if (archive.loading()) gaussianizer = Gaussianizer::load(nested);
@@ -207,41 +237,19 @@ struct Separator::Impl {
   bool may_remove = false;
   // Scratch.
   SeparatorStatus status;
+  std::vector<SensorCurve> shown_curves;
   std::vector<float> gaussianized;
   Matrix<float> scaled;
   Mixture mixture;
 };
 
-Separator::Separator(const SeparatorConfig& config) : impl_(std::make_unique<Impl>(config)) {}
-Separator::Separator(Separator&& other) noexcept = default;
-Separator& Separator::operator=(Separator&& other) noexcept = default;
-Separator::~Separator() = default;
-
-bool Separator::process(InputView in, OutputView out) noexcept {
-  if (!shapes_match(in, impl_->config.channels, out, impl_->output_channels())) return false;
-  const FlushDenormals flush;
-  for (std::size_t done = 0; done < in.frames();) {
-    done += impl_->pass(in.slice(done, in.frames() - done), out.slice(done, in.frames() - done));
-  }
-  return true;
-}
-
-void Separator::reset() noexcept { impl_->reset(); }
-
-void Separator::freeze(bool frozen) noexcept {
-  const FlushDenormals flush;
-  if (impl_->gaussianizer) impl_->gaussianizer->freeze(frozen);
-  if (frozen && !impl_->path.frozen) impl_->take_hop(true);
-  impl_->path.frozen = frozen;
-}
+Separator::Separator(const SeparatorConfig& config)
+    : Stage(std::make_unique<Impl>(resolve(config))), impl_(&static_cast<Impl&>(StageCore::of(*this))) {}
 
 const SeparatorStatus& Separator::status() noexcept { return impl_->describe(); }
 
-std::vector<std::byte> Separator::save() const { return save_stage(kSeparatorName, impl_->config, *impl_); }
-
 Separator Separator::load(std::span<const std::byte> state) {
-  return load_stage<Separator, SeparatorConfig>(kSeparatorName, state,
-                                                [](Separator& stage) -> Impl& { return *stage.impl_; });
+  return StageCore::load<Separator, SeparatorConfig>(kSeparatorName, state);
 }
 
 const SeparatorConfig& Separator::config() const noexcept { return impl_->config; }
@@ -256,8 +264,6 @@ void Separator::remove(std::span<const std::size_t> outputs) {
 void Separator::stop_removing() noexcept {
   if (impl_->removing) impl_->set_removing(false);
 }
-
-std::size_t Separator::output_channels() const noexcept { return impl_->output_channels(); }
 
 std::vector<double> Separator::unmixing() const {
   Matrix<float> filters = impl_->unmixer.unmixing().filters();
@@ -276,12 +282,16 @@ std::vector<double> Separator::mixing() const {
   return columns.to_vector();
 }
 
-std::vector<double> Separator::mean() const { return impl_->mean.means(); }
+std::vector<double> Separator::mean() const {
+  return impl_->linear() ? impl_->with_offsets(impl_->mean.means()) : impl_->mean.means();
+}
 
 const SensorCurve& Separator::curve(std::size_t channel) const {
   require(impl_->straightener.has_value(), "only the post-nonlinear model learns curves");
   require_within("the channel", channel, 0, impl_->config.channels - 1);
-  return impl_->straightener->curve(channel);
+  SensorCurve& shown = impl_->shown_curves[channel] = impl_->straightener->curve(channel);
+  shown.offset = offsets()[channel];
+  return shown;
 }
 
 }  // namespace gaussline

@@ -245,10 +245,23 @@ bool Unmixer::proven() const noexcept {
   return locked_ && (!plan_.sound || monitor_.hops() >= kProofHops * brief_locks_ * brief_locks_);
 }
 
-void Unmixer::serialize(Archive& archive) {
-  archive(window_, unmixing_, tracker_, memory_, challenger_, schedule_, jump_monitor_, leftover_monitor_,
-          monitor_);
-  archive(rank_, epoch_, locked_, replaced_, relocks_, brief_locks_, unusable_hops_, deaf_hops_, draws_);
+void Unmixer::serialize(State& state, Archive* scratch) {
+  window_.serialize(state["window"], scratch);
+  unmixing_.serialize(state["unmixing"], scratch);
+  tracker_.serialize(state["unmixing"], scratch);
+  state["evidence"].within(rank_, 0, plan_.outputs);
+  state["evidence"](locked_, relocks_);
+  memory_.serialize(state["evidence"], scratch);
+  monitor_.serialize(state["output moments"], scratch);
+  if (scratch == nullptr) {
+    epoch_ = window_.hops() - std::min(window_.hops(), memory_.span_hops());
+    schedule_.start_round(epoch_);
+    if (locked_) schedule_.record(window_.hops(), plan_.longest_search_hops, true);
+    return;
+  }
+  Archive& archive = *scratch;
+  archive(challenger_, schedule_, jump_monitor_, leftover_monitor_);
+  archive(epoch_, replaced_, brief_locks_, unusable_hops_, deaf_hops_, draws_);
   archive.within(search_credit_, -algebra_slices(plan_), 0);
   archive.within(revisit_credit_, 0, 1);
 }

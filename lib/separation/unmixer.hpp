@@ -15,6 +15,7 @@
 #include "separation/tracking/leftover_monitor.hpp"
 #include "separation/tracking/memory.hpp"
 #include "separation/tracking/tracker.hpp"
+#include "state/state.hpp"
 
 namespace gaussline {
 
@@ -52,7 +53,7 @@ class Unmixer {
   /// Whether a search has replaced the matrix since the last call.
   bool replaced() noexcept { return std::exchange(replaced_, false); }
 
-  void serialize(Archive& archive);
+  void serialize(State& state, Archive* scratch);
 
  private:
   /// A channel that goes flat may soon be back, and the hops without it would only spoil the matrix.

@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "base/require.hpp"
+#include "dsp/stage_core.hpp"
 #include "ica/matching.hpp"
 #include "ica/moments.hpp"
 #include "ica/principal_axes.hpp"
-#include "kernels/flush_denormals.hpp"
 #include "kernels/products.hpp"
 #include "separation/path/linear_path.hpp"
 #include "separation/path/onset_limiter.hpp"
@@ -16,6 +16,7 @@ namespace gaussline {
 namespace {
 
 constexpr std::string_view kWhitenerName = "whitener";
+constexpr std::int32_t kHopRevision = 1;
 constexpr std::size_t kSegments = 16;
 /// One principal component passes another only once it is this much stronger.
 constexpr double kOvertakingRatio = 1.25;
@@ -44,9 +45,10 @@ void serialize(Archive& archive, WhitenerConfig& config) {
   archive.expect_bytes(kSegments * config.channels * config.channels * sizeof(double));
 }
 
-struct Whitener::Impl {
+struct Whitener::Impl final : StageCore {
   explicit Impl(const WhitenerConfig& settings)
-      : config(validated(settings)),
+      : StageCore(kWhitenerName, settings.channels, settings.channels, settings.channel_names),
+        config(settings),
         size(config.channels),
         segment_frames(config.window_frames / kSegments),
         path(size, hop_for(segment_frames)),
@@ -65,16 +67,24 @@ struct Whitener::Impl {
         candidates(size),
         order(size) {}
 
-  std::size_t pass(const InputView& in, const OutputView& out, std::size_t first) noexcept {
-    return path.pass(in, out, first, [this](Rows<const float> x, std::size_t frames) {
-      const OutputView y = path.map.apply(x, frames, size, path.counts.missing_samples);
-      if (!path.frozen) limiter.apply(y);
-      return y;
-    });
+  void run(InputView in, OutputView out) noexcept override {
+    for (std::size_t done = 0; done < in.frames();) {
+      done += path.pass(in, out, done, frozen, [this](Rows<const float> x, std::size_t frames) {
+        const OutputView y = path.map.apply(x, frames, size, counts.missing_samples);
+        if (!frozen) limiter.apply(y);
+        counts.frames += frames;
+        return y;
+      });
+      if (path.screen.room() == 0) take_hop(false);
+    }
+  }
+
+  void about_to_freeze(bool freezing) noexcept override {
+    if (freezing) take_hop(true);
   }
 
   void take_hop(bool freezing) noexcept {
-    const std::size_t frames = path.screen.screen(path.counts);
+    const std::size_t frames = path.screen.screen(counts);
     if (segments[newest].frames() >= static_cast<double>(segment_frames)) {
       newest = (newest + 1) % kSegments;
       segments[newest].clear();
@@ -89,7 +99,7 @@ struct Whitener::Impl {
     if (freezing || held >= static_cast<double>(segment_frames) || held >= 2 * estimated_from || woke ||
         swelled) {
       refresh();
-      const bool at_once = freezing || path.counts.frames == frames;
+      const bool at_once = freezing || counts.frames == frames;
       path.map.fade_to(matrix, mean, at_once ? 0 : std::min(frames, swelled ? kShortFadeFrames : kHopFrames));
     }
   }
@@ -137,7 +147,7 @@ struct Whitener::Impl {
     }
   }
 
-  void reset() noexcept {
+  void forget() noexcept override {
     path.reset();
     for (Moments& segment : segments) segment.clear();
     newest = rank = 0;
@@ -148,9 +158,15 @@ struct Whitener::Impl {
     previous_axes.clear();
   }
 
-  void serialize(Archive& archive) {
-    archive(path, segments, estimated_from, rank, matrix, mean, limiter, previous_axes);
-    archive.within(newest, 0, kSegments - 1);
+  void save_settings(Archive& archive) override { archive(config); }
+
+  void serialize(State& state) override {
+    state["moments"](segments, estimated_from);
+    state["moments"].within(newest, 0, kSegments - 1);
+    state["whitening"](rank, matrix, mean, previous_axes);
+    Archive* const scratch = state.scratch("hop", kHopRevision);
+    path.serialize(state, scratch);
+    scratch != nullptr ? (*scratch)(limiter) : path.map.fade_to(matrix, mean, 0);
   }
 
   WhitenerConfig config;
@@ -179,42 +195,19 @@ struct Whitener::Impl {
   std::vector<std::size_t> order;
 };
 
-Whitener::Whitener(const WhitenerConfig& config) : impl_(std::make_unique<Impl>(config)) {}
-Whitener::Whitener(Whitener&& other) noexcept = default;
-Whitener& Whitener::operator=(Whitener&& other) noexcept = default;
-Whitener::~Whitener() = default;
-
-bool Whitener::process(InputView in, OutputView out) noexcept {
-  if (!shapes_match(in, impl_->size, out, impl_->size)) return false;
-  const FlushDenormals flush;
-  for (std::size_t done = 0; done < in.frames();) {
-    done += impl_->pass(in, out, done);
-    if (impl_->path.screen.room() == 0) impl_->take_hop(false);
-  }
-  return true;
-}
-
-void Whitener::reset() noexcept { impl_->reset(); }
-
-void Whitener::freeze(bool frozen) noexcept {
-  const FlushDenormals flush;
-  if (frozen && !impl_->path.frozen) impl_->take_hop(true);
-  impl_->path.frozen = frozen;
-}
+Whitener::Whitener(const WhitenerConfig& config)
+    : Stage(std::make_unique<Impl>(validated(config))), impl_(&static_cast<Impl&>(StageCore::of(*this))) {}
 
 const WhitenerStatus& Whitener::status() noexcept {
-  return impl_->status = {.counts = impl_->path.counts, .frozen = impl_->path.frozen, .rank = impl_->rank};
+  return impl_->status = {.counts = impl_->counts, .frozen = impl_->frozen, .rank = impl_->rank};
 }
 
-std::vector<std::byte> Whitener::save() const { return save_stage(kWhitenerName, impl_->config, *impl_); }
-
 Whitener Whitener::load(std::span<const std::byte> state) {
-  return load_stage<Whitener, WhitenerConfig>(kWhitenerName, state,
-                                              [](Whitener& stage) -> Impl& { return *stage.impl_; });
+  return StageCore::load<Whitener, WhitenerConfig>(kWhitenerName, state);
 }
 
 const WhitenerConfig& Whitener::config() const noexcept { return impl_->config; }
 std::vector<double> Whitener::matrix() const { return impl_->matrix.to_vector(); }
-std::vector<double> Whitener::mean() const { return impl_->mean; }
+std::vector<double> Whitener::mean() const { return impl_->with_offsets(impl_->mean); }
 
 }  // namespace gaussline

@@ -1,5 +1,5 @@
-// The one serialiser. A class lists its state once, in `serialize`, and that list both saves and loads.
-// docs/state.md describes the bytes.
+// The bytes of one section of a saved state. A class lists its fields once, in `serialize`, and that list
+// both saves and loads. docs/state.md describes the bytes.
 #pragma once
 
 #include <algorithm>
@@ -7,26 +7,23 @@
 #include <cstdint>
 #include <ranges>
 #include <span>
-#include <stdexcept>
 #include <string>
-#include <string_view>
 #include <type_traits>
 #include <vector>
 
 #include "base/matrix.hpp"
-#include "gaussline/stage.hpp"
+#include "gaussline/state_error.hpp"
 
 namespace gaussline {
-
-/// CRC-32, as zlib computes it.
-std::uint32_t crc32(std::span<const std::byte> bytes) noexcept;
 
 class Archive {
  public:
   /// For saving.
-  explicit Archive(std::string_view stage);
-  /// For loading. This and every method then throw StateError on bytes that do not fit.
-  Archive(std::string_view stage, std::span<const std::byte> bytes);
+  Archive() = default;
+  /// For loading from part of a state that is `state_bytes` long. Every method then throws StateError on
+  /// bytes that do not fit.
+  explicit Archive(std::span<const std::byte> bytes, std::size_t state_bytes = 0)
+      : loading_(true), unread_(bytes), state_bytes_(state_bytes) {}
 
   [[nodiscard]] bool loading() const noexcept { return loading_; }
 
@@ -45,10 +42,8 @@ class Archive {
 
   /// Bytes of any length, such as a whole stage within another.
   void bytes(std::vector<std::byte>& field) {
-    std::size_t size = field.size();
-    within(size, 0, unread_.size());
-    field.resize(size);
-    transfer_numbers(field.data(), size, 1);
+    resize(field, unread_.size());
+    transfer_numbers(field.data(), field.size(), 1);
   }
 
   /// The size of a list, whose elements are to follow.
@@ -64,11 +59,18 @@ class Archive {
   }
 
   void check(bool sound) const;
-  /// Call before allocating for a stored config: a short file must not claim a huge stage.
-  void expect_bytes(std::size_t least) const { check(!loading_ || unread_.size() >= least); }
+  /// Call before allocating for a stored size: a short state must not claim a huge stage.
+  void expect_bytes(std::size_t least) const { check(state_bytes_ >= least); }
 
-  /// Gives the saved bytes, or checks that all have been loaded.
-  std::vector<std::byte> finish();
+  /// Numbers of `width` bytes each, as they are.
+  void transfer_numbers(void* numbers, std::size_t count, std::size_t width);
+  std::span<const std::byte> take(std::size_t count);
+  void append(std::span<const std::byte> bytes) {
+    written_.insert(written_.end(), bytes.begin(), bytes.end());
+  }
+
+  [[nodiscard]] std::span<const std::byte> unread() const noexcept { return unread_; }
+  [[nodiscard]] std::vector<std::byte>& written() noexcept { return written_; }
 
  private:
   template <class T>
@@ -93,39 +95,10 @@ class Archive {
     }
   }
 
-  void transfer_numbers(void* numbers, std::size_t count, std::size_t width);
-
   bool loading_ = false;
   std::vector<std::byte> written_;
   std::span<const std::byte> unread_;
+  std::size_t state_bytes_ = 0;
 };
-
-inline void serialize(Archive& archive, StreamCounts& counts) {
-  archive(counts.frames, counts.missing_samples, counts.spikes, counts.flat_samples, counts.recoveries);
-}
-
-/// A stage's bytes are its config, then its state.
-template <class Config, class State>
-std::vector<std::byte> save_stage(std::string_view name, Config config, State& state) {
-  Archive archive(name);
-  archive(config, state);
-  return archive.finish();
-}
-
-/// `state_of(stage)` gives the object that `save_stage` was given.
-template <class Stage, class Config>
-Stage load_stage(std::string_view name, std::span<const std::byte> bytes, auto state_of) {
-  Archive archive(name, bytes);
-  Config config;
-  archive(config);
-  try {
-    Stage stage(config);
-    archive(state_of(stage));
-    archive.finish();
-    return stage;
-  } catch (const std::invalid_argument& error) {
-    throw StateError(std::string("the saved state holds a bad setting: ") + error.what());
-  }
-}
 
 }  // namespace gaussline

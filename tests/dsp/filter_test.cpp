@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "dsp/tones.hpp"
-#include "gaussline/filters.hpp"
+#include "gaussline/filter.hpp"
 
 namespace gaussline::test {
 namespace {

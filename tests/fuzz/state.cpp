@@ -5,7 +5,7 @@
 #include "gaussline/filters.hpp"
 #include "gaussline/gaussline.hpp"
 #include "io/handmade.hpp"
-#include "state/archive.hpp"
+#include "state/envelope.hpp"
 
 namespace gaussline::fuzz {
 namespace {

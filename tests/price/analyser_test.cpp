@@ -224,7 +224,7 @@ TEST(Analyser, AnotherThreadSeesOnlyWholeSnapshots) {
 
 // The file was saved after the first 500 samples below, with 2 lags, 64 tap vectors and no forgetting.
 TEST(Analyser, LoadsAVersion1State) {
-  std::ifstream file(GAUSSLINE_PRICE_TESTS "/version1.state", std::ios::binary);
+  std::ifstream file(GAUSSLINE_STORED_STATES "/analyser.gaussline", std::ios::binary);
   std::vector<char> bytes{std::istreambuf_iterator(file), {}};
   std::vector<float> sawtooth(1000);
   for (std::size_t t = 0; t < sawtooth.size(); ++t) sawtooth[t] = static_cast<float>(t % 10);

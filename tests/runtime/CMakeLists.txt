@@ -1,5 +1,5 @@
 gaussline_test(stream_tests
-  SOURCES ../dsp/filter_test.cpp ../dsp/resampler_test.cpp runtime_test.cpp runtime_stages_test.cpp
+  SOURCES  ../dsp/resampler_test.cpp runtime_test.cpp runtime_stages_test.cpp
   LIBRARIES gaussline::stream gaussline_test_signals gaussline_count_allocations)
 
 # The runtime alone under ThreadSanitizer, which cannot share a build with the other sanitizers.

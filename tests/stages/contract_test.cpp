@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "stages/kinds.hpp"
-#include "state/archive.hpp"
+#include "state/envelope.hpp"
 #include "support/allocations.hpp"
 
 namespace gaussline::test {

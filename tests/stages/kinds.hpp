@@ -83,7 +83,7 @@ struct KnownSourceSeparator {
 class NarrowedDensity : public Density {
  public:
   explicit NarrowedDensity(Density density)
-      : Density(std::move(density)), scores_(kFirstBlame + config().channels, 20000) {}
+      : Density(std::move(density)), scores_(kFirstBlame + config().channels, 40000) {}
   static NarrowedDensity load(std::span<const std::byte> state) {
     return NarrowedDensity(Density::load(state));
   }

@@ -60,7 +60,8 @@ float spread(const SensorCurve& curve) noexcept {
          static_cast<float>(kOutermostKnot);
 }
 
-float SensorCurve::straighten(float reading) const noexcept {
+float SensorCurve::straighten(double true_reading) const noexcept {
+  const auto reading = static_cast<float>(true_reading - offset);
   if (knots < 2 || !std::isfinite(reading)) return 0 * reading;
   const std::size_t last = knots - 1;
   if (reading <= readings[0])

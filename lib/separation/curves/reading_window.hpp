@@ -73,11 +73,13 @@ class ReadingWindow {
     return room.first(present);
   }
 
-  void serialize(Archive& archive) {
-    archive.within(head_, 0, kFrames - 1);
-    archive.within(held_, 0, kMostHeld);
-    archive.within(waiting_, 0, kHopFrames);
-    archive(taken_, draws_, ring_);
+  void serialize(Archive& kept, Archive* scratch) {
+    kept.within(head_, 0, kFrames - 1);
+    kept.within(held_, 0, kMostHeld);
+    kept(taken_, ring_);
+    if (scratch == nullptr) return;
+    scratch->within(waiting_, 0, kHopFrames);
+    (*scratch)(draws_);
   }
 
  private:

@@ -228,10 +228,15 @@ void Straightener::finish_knots() noexcept {
   patience_ = 0;
 }
 
-void Straightener::serialize(Archive& archive) {
-  archive(window_, curves_, shares_, gaussianizers_, knots_ordered_, screen_, joint_, resting_, patience_);
+void Straightener::serialize(State& state, Archive* scratch) {
+  window_.serialize(state["readings"], scratch);
+  state["curves"](curves_);
+  state["curves"].within(age_, 0, kOldestFrames);
+  if (scratch == nullptr) return order_knots();
+  Archive& archive = *scratch;
+  screen_.serialize(archive, scratch);
+  archive(shares_, gaussianizers_, knots_ordered_, joint_, resting_, patience_);
   archive.within(placed_, 0, curves_.size());
-  archive.within(age_, 0, kOldestFrames);
   archive.within(credit_, 0, most_visits() + 1);
 }
 

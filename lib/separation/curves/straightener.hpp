@@ -39,7 +39,7 @@ class Straightener {
 
   [[nodiscard]] const SensorCurve& curve(std::size_t channel) const { return curves_.at(channel); }
 
-  void serialize(Archive& archive);
+  void serialize(State& state, Archive* scratch);
 
  private:
   /// How the readings lie on a channel's knots, in rising order of urgency.

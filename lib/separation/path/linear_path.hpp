@@ -7,6 +7,7 @@
 #include "dsp/input_screen.hpp"
 #include "kernels/copy_block.hpp"
 #include "separation/path/linear_map.hpp"
+#include "state/state.hpp"
 
 namespace gaussline {
 
@@ -16,26 +17,25 @@ struct LinearPath {
   void reset() noexcept {
     screen.reset();
     map.reset();
-    counts = {};
-    frozen = false;
   }
 
   /// Maps the frames from `first` up to the end of the hop, and holds them unless frozen. Returns how many
   /// that was. `apply(rows, frames)` gives the stage's output, by way of `map`.
-  std::size_t pass(const InputView& in, const OutputView& out, std::size_t first, auto apply) noexcept {
+  std::size_t pass(const InputView& in, const OutputView& out, std::size_t first, bool frozen,
+                   auto apply) noexcept {
     const std::size_t frames = std::min(in.frames() - first, screen.room());
     copy_block(apply(screen.stage(in.slice(first, frames)), frames), out.slice(first, frames));
-    counts.frames += frames;
     if (!frozen) screen.hold(frames);
     return frames;
   }
 
-  void serialize(Archive& archive) { archive(screen, map, counts, frozen); }
+  void serialize(State& state, Archive* scratch) {
+    screen.serialize(state["levels"], scratch);
+    if (scratch != nullptr) (*scratch)(map);
+  }
 
   InputScreen screen;
   LinearMap map;
-  StreamCounts counts;
-  bool frozen = false;
 };
 
 }  // namespace gaussline

@@ -47,9 +47,12 @@ class RunningMean {
 
   [[nodiscard]] const std::vector<double>& means() const noexcept { return means_; }
 
-  void serialize(Archive& archive) {
-    archive(means_);
-    for (History& history : histories_) archive(history.frames, history.range, history.level, history.leap);
+  void serialize(Archive& kept, Archive* scratch) {
+    kept(means_);
+    for (History& history : histories_) {
+      kept(history.frames);
+      if (scratch != nullptr) (*scratch)(history.range, history.level, history.leap);
+    }
   }
 
  private:
@@ -69,6 +72,7 @@ class RunningMean {
   /// Sets `stepped` on a step, and lowers `least_trust` on a burst.
   static void follow(const InputScreen::Channel& hop, History& history, bool& stepped,
                      double& least_trust) noexcept {
+    if (history.range == 0) history = {.frames = history.frames, .range = hop.range, .level = hop.level};
     const double leap = std::abs(hop.level - history.level);
     // A step like one seen lately is the signal's own, as in a square wave.
     const bool step =

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/require.hpp"
+#include "dsp/stage_core.hpp"
 #include "kernels/flush_denormals.hpp"
 #include "separation/path/linear_path.hpp"
 #include "separation/recording/hindsight.hpp"
@@ -20,11 +21,22 @@ struct RecordingSeparator::Impl {
         remover(config.components, config.channels),
         unheard(config.channels * kHopFrames) {}
 
-  void learn(InputView in) {
+  template <class Sample>
+  bool learn(FrameView<const Sample> in) {
+    if (in.channels() != config.channels) return false;
+    separator.stop_removing();
+    separator.freeze(false);
+    const FlushDenormals flush;
+    core().admit(in, FrameView<Sample>(nullptr, in.frames(), 0, 0, 0),
+                 [this](InputView x, OutputView /*none*/) { learn_floats(x); });
+    return true;
+  }
+
+  void learn_floats(InputView in) {
     for (std::size_t done = 0; done < in.frames();) {
       const std::size_t count =
           std::min<std::uint64_t>(in.frames() - done, kHopFrames - learned % kHopFrames);
-      separator.process(in.slice(done, count), planar(unheard.data(), count, config.components));
+      core().run(in.slice(done, count), planar(unheard.data(), count, config.components));
       done += count;
       learned += count;
       if (config.model == Model::kLinear && learned % log.interval() == 0)
@@ -35,6 +47,7 @@ struct RecordingSeparator::Impl {
 
   void finish(std::size_t passes) {
     separator.freeze();
+    if (Filter* const filter = separator.filter()) filter->reset();
     if (removed) separator.remove(*removed);
     stretches.clear();
     next = 0;
@@ -50,7 +63,7 @@ struct RecordingSeparator::Impl {
     stretches.front().start = {.frame = first_frame, .seen = first_frame};
     if (stretches.size() == 1 && stretches.front().taken == learned) stretches.clear();
     path.reset();
-    path.frozen = true;
+    applied = 0;
     remover.reset();
   }
 
@@ -65,20 +78,32 @@ struct RecordingSeparator::Impl {
     }
   }
 
-  void apply(const InputView& in, const OutputView& out) noexcept {
+  template <class Sample>
+  bool apply(FrameView<const Sample> in, FrameView<Sample> out) noexcept {
+    if (stretches.empty()) return separator.process(in, out);
+    if (!shapes_match(in, config.channels, out, separator.output_channels())) return false;
+    const FlushDenormals flush;
+    core().admit(in, out, [this](InputView x, OutputView y) { apply_floats(x, y); });
+    return true;
+  }
+
+  void apply_floats(const InputView& in, const OutputView& out) noexcept {
     for (std::size_t done = 0; done < in.frames();) {
-      const std::uint64_t now = first_frame + path.counts.frames;
+      const std::uint64_t now = first_frame + applied;
       for (; next < stretches.size() && stretches[next].start.frame <= now; ++next) enter(stretches[next]);
       std::size_t end = in.frames();
       if (next < stretches.size())
         end = std::min<std::uint64_t>(end, done + stretches[next].start.frame - now);
-      done += path.pass(in.slice(0, end), out, done, [this](Rows<const float> x, std::size_t frames) {
-        std::uint64_t& missing = path.counts.missing_samples;
+      done += path.pass(in.slice(0, end), out, done, true, [this](Rows<const float> x, std::size_t frames) {
+        std::uint64_t missing = 0;
+        applied += frames;
         if (removed) return remover.apply(x, frames, path.map, missing);
         return path.map.apply(remover.mend(x, frames), frames, config.components, missing);
       });
     }
   }
+
+  [[nodiscard]] StageCore& core() const noexcept { return StageCore::of(separator); }
 
   Separator& separator;
   SeparatorConfig config;
@@ -89,6 +114,7 @@ struct RecordingSeparator::Impl {
   /// Empty if the separator's own matrix serves. Their frames count every pass, the last from `first_frame`.
   std::vector<Stretch> stretches;
   std::uint64_t first_frame = 0;
+  std::uint64_t applied = 0;
   std::size_t next = 0;
   LinearPath path;
   Remover remover;
@@ -109,25 +135,17 @@ void RecordingSeparator::remove(std::span<const std::size_t> outputs) {
   if (impl_->next > 0) impl_->enter(impl_->stretches[impl_->next - 1]);
 }
 
-bool RecordingSeparator::learn(InputView in) {
-  if (in.channels() != impl_->config.channels) return false;
-  impl_->separator.stop_removing();
-  impl_->separator.freeze(false);
-  impl_->learn(in);
-  return true;
-}
+bool RecordingSeparator::learn(InputView in) { return impl_->learn(in); }
+bool RecordingSeparator::learn(DoubleInputView in) { return impl_->learn(in); }
 
 void RecordingSeparator::finish(std::size_t passes) {
   require(passes > 0, "there must have been at least one pass");
   impl_->finish(passes);
 }
 
-bool RecordingSeparator::apply(InputView in, OutputView out) noexcept {
-  if (steady()) return impl_->separator.process(in, out);
-  if (!shapes_match(in, impl_->config.channels, out, impl_->separator.output_channels())) return false;
-  const FlushDenormals flush;
-  impl_->apply(in, out);
-  return true;
+bool RecordingSeparator::apply(InputView in, OutputView out) noexcept { return impl_->apply(in, out); }
+bool RecordingSeparator::apply(DoubleInputView in, DoubleOutputView out) noexcept {
+  return impl_->apply(in, out);
 }
 
 bool RecordingSeparator::steady() const noexcept { return impl_->stretches.empty(); }

@@ -21,6 +21,7 @@ Mixture mixture_of(const Separator& separator, const SeparatorStatus& status) {
   mixture.patterns.fill([&](std::size_t i, std::size_t c) { return mixing[c * outputs + i]; });
   std::ranges::transform(status.outputs, mixture.powers.begin(), &OutputStatus::variance);
   mixture.mean = separator.mean();
+  std::ranges::transform(mixture.mean, separator.offsets(), mixture.mean.begin(), std::minus());
   return mixture;
 }
 

@@ -40,7 +40,10 @@ class Remover {
   /// At most a hop at a time. It counts the missing samples. The result holds until `map` is next used.
   OutputView apply(Rows<const float> x, std::size_t frames, LinearMap& map, std::uint64_t& missing) noexcept;
 
-  void serialize(Archive& archive) { archive(removed_, mender_); }
+  void serialize(Archive& kept, Archive* scratch) {
+    kept(removed_);
+    if (scratch != nullptr) (*scratch)(mender_);
+  }
 
  private:
   std::vector<std::uint8_t> removed_;

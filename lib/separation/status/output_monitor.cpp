@@ -156,9 +156,14 @@ bool OutputMonitor::interchangeable(std::size_t i, std::size_t j) const noexcept
   return !(ratio * inverse_ratio > 1.1 + 6 / segments_);
 }
 
-void OutputMonitor::serialize(Archive& archive) {
-  for (Output& output : outputs_) archive(output.moments, output.quiet_hops);
-  archive(envelopes_, activities_, hops_, segments_, cross_spectra_);
+void OutputMonitor::serialize(Archive& kept, Archive* scratch) {
+  for (Output& output : outputs_) kept(output.moments);
+  std::uint64_t frames = hops_ * kHopFrames;
+  kept(frames);
+  hops_ = frames / kHopFrames;
+  if (scratch == nullptr) return;
+  for (Output& output : outputs_) (*scratch)(output.quiet_hops);
+  (*scratch)(envelopes_, activities_, segments_, cross_spectra_);
 }
 
 }  // namespace gaussline

@@ -40,7 +40,7 @@ class OutputMonitor {
   /// Both look Gaussian and their spectra are alike, so any rotation of the pair would do as well.
   [[nodiscard]] bool interchangeable(std::size_t i, std::size_t j) const noexcept;
 
-  void serialize(Archive& archive);
+  void serialize(Archive& kept, Archive* scratch);
 
  private:
   struct Output {

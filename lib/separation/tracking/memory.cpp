@@ -69,9 +69,14 @@ void Memory::lead(Matrix<float>& step) noexcept {
   velocity_.lead(step, std::max(hops_, kShortestMemoryHops));
 }
 
-void Memory::serialize(Archive& archive) {
-  archive.within(hops_, 0, kLongestMemoryHops);
-  archive(age_hops_, monitor_, velocity_);
+void Memory::serialize(Archive& evidence, Archive* scratch) {
+  double frames = static_cast<double>(hops_) * kHopFrames;
+  std::uint64_t age_frames = age_hops_ * kHopFrames;
+  evidence.within(frames, 0, 0x1p64);
+  evidence(age_frames);
+  hops_ = std::min(static_cast<float>(frames / kHopFrames), kLongestMemoryHops);
+  age_hops_ = age_frames / kHopFrames;
+  if (scratch != nullptr) (*scratch)(monitor_, velocity_);
 }
 
 }  // namespace gaussline

@@ -36,7 +36,7 @@ class Memory {
   /// Adds the drift to a new hop's step.
   void lead(Matrix<float>& step) noexcept;
 
-  void serialize(Archive& archive);
+  void serialize(Archive& evidence, Archive* scratch);
 
  private:
   float hops_ = 0;

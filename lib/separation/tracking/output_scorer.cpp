@@ -254,12 +254,15 @@ bool OutputScorer::coloured() const noexcept {
 
 bool OutputScorer::slow() const noexcept { return !sound_ || std::ranges::any_of(outputs_, &Output::slow); }
 
-void OutputScorer::serialize(Archive& archive) {
+void OutputScorer::serialize(Archive& kept, Archive* scratch) {
+  kept(powers_);
+  if (scratch == nullptr) return;
+  Archive& archive = *scratch;
   for (Output& output : outputs_) {
     archive(output.score, output.predictor, output.pause, output.flatness, output.residual_power,
             output.noise_gain);
   }
-  archive(powers_, visits_, noise_bound_, pairs_);
+  archive(visits_, noise_bound_, pairs_);
 }
 
 }  // namespace gaussline

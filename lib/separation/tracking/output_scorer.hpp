@@ -67,7 +67,7 @@ class OutputScorer {
   [[nodiscard]] const std::vector<ComplexOutput>& pairs() const noexcept { return pairs_; }
   [[nodiscard]] std::size_t visits() const noexcept { return visits_; }
 
-  void serialize(Archive& archive);
+  void serialize(Archive& kept, Archive* scratch);
 
  private:
   struct Output {

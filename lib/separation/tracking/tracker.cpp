@@ -11,6 +11,7 @@ namespace {
 constexpr double kLeastCurvatureRatio = 1.05F;
 /// The scores and curvatures need a few hops before they can steer.
 constexpr std::size_t kVisitsBeforeSteering = 3;
+constexpr std::size_t kWarmingVisits = 16;
 
 }  // namespace
 
@@ -26,6 +27,7 @@ void Tracker::restart() noexcept {
   curvature_.clear();
   std::ranges::fill(frames_, 0.0F);
   memory_hops_ = 0;
+  warming_ = false;
 }
 
 bool Tracker::observe(const Matrix<float>& hop, bool unseen, float memory_hops) noexcept {
@@ -34,6 +36,13 @@ bool Tracker::observe(const Matrix<float>& hop, bool unseen, float memory_hops) 
   const float memory = std::max(1.0F, std::min(memory_hops_ + kMemoryGrowth, memory_hops));
   accumulate(*scored, memory_hops_ > 0 ? (memory - 1) / memory_hops_ : 0);
   memory_hops_ = memory;
+  if (warming_ && scorer_.visits() >= kWarmingVisits) {
+    const float scale = std::max(memory_hops / memory, 1.0F);
+    curvature_.fill([&](std::size_t i, std::size_t j) { return scale * curvature_[i][j]; });
+    for (float& frames : frames_) frames *= scale;
+    memory_hops_ *= scale;
+    warming_ = false;
+  }
   if (!scorer_.pairs().empty()) pool_pairs();
   return true;
 }
@@ -77,7 +86,7 @@ void Tracker::turn_step_back() noexcept {
 
 Matrix<float>& Tracker::solve() noexcept {
   step_.clear();
-  if (scorer_.visits() <= kVisitsBeforeSteering) return step_;
+  if (warming_ || scorer_.visits() <= kVisitsBeforeSteering) return step_;
   const double least_product = kLeastCurvatureRatio * kLeastCurvatureRatio;
   for (std::size_t i = 0; i < frames_.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {

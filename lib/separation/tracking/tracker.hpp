@@ -46,7 +46,12 @@ class Tracker {
   [[nodiscard]] const Matrix<float>& gradient() const noexcept { return gradient_; }
   [[nodiscard]] const OutputScorer& scorer() const noexcept { return scorer_; }
 
-  void serialize(Archive& archive) { archive(scorer_, curvature_, frames_, memory_hops_); }
+  /// Without its scratch, it holds still while it measures a few hops, and then takes them for a full memory.
+  void serialize(Archive& kept, Archive* scratch) {
+    scorer_.serialize(kept, scratch);
+    if (scratch != nullptr) return (*scratch)(curvature_, frames_, memory_hops_, warming_);
+    warming_ = true;
+  }
 
  private:
   /// Turns the scores into the gradient, and adds the hop's curvature to `keep` of the old.
@@ -59,6 +64,7 @@ class Tracker {
   /// K.
   std::vector<float> frames_;
   float memory_hops_ = 0;
+  bool warming_ = false;
   // Scratch.
   Matrix<float> gradient_;
   Matrix<float> step_;
