@@ -2,6 +2,7 @@ find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(hwy 1.0.3 CONFIG REQUIRED)
 
 add_library(gaussline STATIC
+  base/cholesky.cpp
   base/symmetric_eigen.cpp
   c/boundary.cpp
   c/density.cpp

@@ -1,7 +1,9 @@
 // Symmetric positive definite systems, solved in place and without allocating.
+//
+// This is a blocked left-looking Cholesky factorisation on the vector kernels. Eigen's LLT took 2 to 2.6
+// times as long from 264 rows up, which sets the post-nonlinear model's worst block, and allocates at 512.
 #pragma once
 
-#include <cmath>
 #include <cstddef>
 #include <numeric>
 #include <span>
@@ -10,25 +12,9 @@
 
 namespace gaussline {
 
-/// Factors the columns from `first` to `end`, once the earlier columns' products have been taken from them.
-inline bool factor_columns(Matrix<double>& a, std::size_t size, std::size_t first, std::size_t end) noexcept {
-  for (std::size_t j = first; j < end; ++j) {
-    const auto rest = [&](std::size_t i) {
-      return a[i][j] - std::transform_reduce(a[i] + first, a[i] + j, a[j] + first, 0.0);
-    };
-    const double pivot = rest(j);
-    if (!(pivot > 0)) return false;
-    const double root = a[j][j] = std::sqrt(pivot);
-    for (std::size_t i = j + 1; i < size; ++i) a[i][j] = rest(i) / root;
-  }
-  return true;
-}
-
-/// Replaces the lower triangle of a's first `size` rows with L, where a = L L'. False if `a` is not positive.
-/// O(size^3 / 6).
-inline bool factor_positive(Matrix<double>& a, std::size_t size) noexcept {
-  return factor_columns(a, size, 0, size);
-}
+/// Replaces the lower triangle of a's first `size` rows with L, where a = L L', and spoils the upper one.
+/// False if `a` is not positive definite. O(size^3 / 6).
+bool factor_positive(Matrix<double>& a, std::size_t size) noexcept;
 
 /// b <- (L L')^-1 b
 inline void solve_factored(const Matrix<double>& factor, std::span<double> b) noexcept {

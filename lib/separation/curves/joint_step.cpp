@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <numeric>
 
 #include "base/cholesky.hpp"
@@ -14,11 +13,12 @@ namespace {
 
 /// Anything further out is a spike.
 constexpr float kLargestValue = 64;
-/// Fading takes a hop's worth from this at each step.
+/// Exponential forgetting takes a hop's worth from this at each step.
 constexpr float kSettledCurvatureFrames = 5120;
 constexpr float kCurvatureKept = 0.95F;
 constexpr float kPowerShare = 1.0F / 16;
-/// Added to the curvature, in frames' worth, of each piece's log slope and each element of S.
+/// Levenberg's damping: added to the curvature, in frames' worth, of each piece's log slope and each element
+/// of S.
 constexpr double kDamping = 1e-3;
 /// Holds each curve's gain, which B could trade against it at no cost.
 constexpr double kGainStiffness = 10;
@@ -42,25 +42,6 @@ std::size_t drop_unusable_frames(PlacedHop& hop, std::span<const SensorCurve> cu
     }
   }
   return frames;
-}
-
-/// As `factor_positive`, with most of the work in the vector kernels. It spoils the upper triangle.
-bool factor_in_panels(Matrix<double>& a) {
-  const std::size_t size = a.rows();
-  for (std::size_t first = 0; first < size; first += kPadding) {
-    const std::size_t end = std::min(first + kPadding, size);
-    // The kernel can only add.
-    const auto negate_panel = [&] {
-      for (std::size_t i = first; i < size; ++i)
-        std::transform(a[i] + first, a[i] + end, a[i] + first, std::negate());
-    };
-    negate_panel();
-    products<double>().add_dots(a.from(first, first), a.from(first, 0), a.from(first, 0), size - first, first,
-                                end - first, false);
-    negate_panel();
-    if (!factor_columns(a, size, first, end)) return false;
-  }
-  return true;
 }
 
 }  // namespace
@@ -188,7 +169,7 @@ Matrix<float>& JointStep::take(std::span<SensorCurve> curves, float gain) noexce
       system_[p][p] += kDamping + 1e-4 * system_[p][p];
     }
     for (std::size_t c = 0; c < channels_; ++c) restrain(c, curves[c]);
-    if (factor_in_panels(system_)) {
+    if (factor_positive(system_, system_.rows())) {
       solve_factored(system_, solution_);
       promise_ =
           std::transform_reduce(solution_.begin(), solution_.end(), gradient_.begin(), 0.0) / (2 * frames_);

@@ -4,7 +4,7 @@
 //
 // The unknowns are the curves' values at their knots, and S in B <- (I - S) B. With psi the outputs' Parzen
 // scores, one frame's gradient is psi y' - I for S, and (B' psi)_c dg_c - dg_c' / g_c' for a knot. The
-// curvature is the mean outer product of those gradients.
+// curvature is the mean outer product of those gradients (the empirical Fisher information).
 //
 // Cost: with P = channels (25 + channels) unknowns, O(P) a frame, P^2 / 2 more for a frame that adds to the
 // curvature, and P^3 / 6 a step.
@@ -42,7 +42,7 @@ class JointStep {
 
   /// Moves the curves by this share of the step, and returns the same share of S. Measuring starts afresh.
   Matrix<float>& take(std::span<SensorCurve> curves, float gain) noexcept;
-  /// What the whole of that step would have gained, in nats a frame.
+  /// The decrease that the quadratic model predicts for the whole of that step, in nats a frame.
   [[nodiscard]] double promise() const noexcept { return promise_; }
 
   void serialize(Archive& archive);
@@ -70,7 +70,7 @@ class JointStep {
   std::vector<double> gradient_;
   /// For each channel, the frames in each piece, between those past either end.
   std::vector<KnotCounts> counts_;
-  /// The lower triangle of a sum that fades, and its frames.
+  /// The lower triangle of an exponentially weighted sum, and its frames.
   Matrix<float> curvature_;
   float curvature_frames_ = 0;
   // Scratch.
