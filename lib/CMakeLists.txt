@@ -30,6 +30,7 @@ add_library(gaussline STATIC
   density/rotation.cpp
   density/scorer.cpp
   density/spread.cpp
+  dsp/fft.cpp
   dsp/filter.cpp
   dsp/inlet.cpp
   dsp/input_screen.cpp
@@ -127,6 +128,8 @@ if(NOT CMAKE_UNITY_BUILD)
 endif()
 # It includes itself once for each instruction set.
 set_source_files_properties(kernels/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Testing each complex product for NaN made `measure` 10 to 15% slower.
+set_source_files_properties(dsp/fft.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>)
 
 if(BUILD_SHARED_LIBS OR GAUSSLINE_INSTALL)
   add_library(gaussline_shared SHARED $<TARGET_OBJECTS:gaussline>)

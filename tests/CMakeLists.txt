@@ -12,6 +12,7 @@ gaussline_test(gaussline_core_tests
     density/adaptive_test.cpp
     density/classifier_test.cpp
     density/density_test.cpp
+    dsp/fft_test.cpp
     dsp/filter_test.cpp
     dsp/inlet_test.cpp
     kernels/kernels_test.cpp

@@ -1,7 +1,7 @@
 // Really runs a device, to check a prediction. Link gaussline::stream, which brings liquid-dsp.
 //
-// Cost: O(lags + taps^2) a sample. The spectra are Welch's, through liquid-dsp's transform, at the resolution
-// of a prediction with the same lags.
+// Cost: O(lags + taps^2) a sample. The spectra are Welch's, at the resolution of a prediction with the same
+// lags.
 #pragma once
 
 #include <cstddef>

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
 #include <stdexcept>
 
 #include "base/require.hpp"
-#include "dsp/liquid.hpp"
+#include "dsp/fft.hpp"
 #include "gaussline/price.hpp"
 #include "price/linear_fit.hpp"
 #include "price/quadrature.hpp"
@@ -21,29 +20,15 @@ constexpr std::size_t kMeasuredRun = 4096;
 /// Welch's estimate. liquid-dsp's own keeps its sums in floats, which a long recording would saturate.
 class Welch {
  public:
-  Welch(std::size_t lags, double rms)
-      : window_(hann_window(lags)),
-        unit_(rms > 0 ? rms : 1),
-        frame_(transform_size(lags)),
-        transform_(frame_.size()),
-        sums_(frame_.size()) {
-    const std::scoped_lock lock(planner());
-    plan_ = fft_create_plan(static_cast<unsigned>(frame_.size()), frame_.data(), transform_.data(),
-                            LIQUID_FFT_FORWARD, 0);
-  }
-  Welch(const Welch&) = delete;
-  Welch& operator=(const Welch&) = delete;
-  ~Welch() {
-    const std::scoped_lock lock(planner());
-    fft_destroy_plan(plan_);
-  }
+  explicit Welch(std::size_t lags)
+      : window_(hann_window(lags)), frame_(transform_size(lags)), fft_(frame_.size()), sums_(frame_.size()) {}
 
   void add(Complex sample) {
-    waiting_.emplace_back(sample / unit_);
+    waiting_.push_back(sample);
     if (waiting_.size() < window_.size()) return;
-    for (std::size_t t = 0; t < window_.size(); ++t) frame_[t] = waiting_[t] * static_cast<float>(window_[t]);
-    fft_execute(plan_);
-    for (std::size_t k = 0; k < sums_.size(); ++k) sums_[k] += std::norm(transform_[k]);
+    for (std::size_t t = 0; t < window_.size(); ++t) frame_[t] = waiting_[t] * window_[t];
+    const std::span<const Complex> transform = fft_.forward(frame_);
+    for (std::size_t k = 0; k < sums_.size(); ++k) sums_[k] += std::norm(transform[k]);
     // Hann windows' squares add up evenly at a hop of a third or less.
     const std::size_t hop = std::max<std::size_t>((window_.size() + 1) / 4, 1);
     waiting_.erase(waiting_.begin(), waiting_.begin() + static_cast<std::ptrdiff_t>(hop));
@@ -52,25 +37,17 @@ class Welch {
 
   [[nodiscard]] Spectrum spectrum(bool iq) const {
     Values densities = sums_;
-    for (double& density : densities) density *= unit_ * unit_ / std::max(frames_, 1.0);
+    for (double& density : densities) density /= std::max(frames_, 1.0);
     return arrange_spectrum(densities, iq);
   }
 
  private:
-  /// FFTW's planner, which liquid-dsp may call, is for one thread at a time.
-  static std::mutex& planner() {
-    static std::mutex mutex;
-    return mutex;
-  }
-
   Values window_;
-  double unit_;
-  std::vector<std::complex<float>> waiting_;
-  std::vector<std::complex<float>> frame_;
-  std::vector<std::complex<float>> transform_;
+  std::vector<Complex> waiting_;
+  std::vector<Complex> frame_;
+  Fft fft_;
   Values sums_;
   double frames_ = 0;
-  fftplan plan_;
 };
 
 /// The mean of y(t + lag) conj y(t), over the pairs that have neither missing.
@@ -173,22 +150,20 @@ Response measure(const Device& device, std::size_t lags, const Replay& replay) {
   LinearFit fit(device.taps());
   double count = 0;
   double input_energy = 0;
-  double output_energy = 0;
   Complex cross = 0;
   const bool iq = observe(device, replay, [&](const Observed& frame) {
     if (!frame.present) return;
     if (frame.taps != nullptr) fit.add(frame.taps, frame.output.real(), 1);
     count += 1;
     input_energy += std::norm(frame.input);
-    output_energy += std::norm(frame.output);
     cross += frame.output * std::conj(frame.input);
   });
   if (count == 0) throw std::domain_error("the recording has too few samples in a row to run the device");
   const LinearPart linear = iq ? LinearPart{.input_variance = input_energy / count} : fit.solve();
   const Complex gain = iq && input_energy > 0 ? cross / input_energy : linear.gain;
 
-  Welch output(lags, std::sqrt(output_energy / count));
-  Welch distortion(lags, std::sqrt(output_energy / count));
+  Welch output(lags);
+  Welch distortion(lags);
   LagMeans means(lags, iq);
   double distortion_energy = 0;
   observe(device, replay, [&](const Observed& frame) {

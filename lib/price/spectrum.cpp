@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "base/require.hpp"
+#include "dsp/fft.hpp"
 #include "price/quadrature.hpp"
 #include "price/spectra.hpp"
 
@@ -77,17 +78,12 @@ Spectrum spectrum_from(const LagSeries& covariance, bool iq) {
   const std::size_t lags = covariance.size() - 1;
   const std::size_t size = transform_size(lags);
   const std::vector<double> window = hann_window(lags);
-  LagSeries turns(size);
-  for (std::size_t k = 0; k < size; ++k)
-    turns[k] = std::polar(1.0, 2 * std::numbers::pi * static_cast<double>(k) / static_cast<double>(size));
-  std::vector<double> densities(size, covariance.front().real());
-  for (std::size_t lag = 1; lag <= lags; ++lag) {
-    const std::complex<double> term = 2 * overlap_at(window, lag) * covariance[lag];
-    for (std::size_t k = 0; k < size; ++k) {
-      const std::complex<double>& turn = turns[(k * lag) & (size - 1)];
-      densities[k] += term.real() * turn.real() + term.imag() * turn.imag();
-    }
-  }
+  // The Blackman-Tukey estimate. Negative lags are the conjugates, so they double the real part.
+  LagSeries terms(size);
+  terms[0] = covariance[0];
+  for (std::size_t lag = 1; lag <= lags; ++lag) terms[lag] = 2 * overlap_at(window, lag) * covariance[lag];
+  std::vector<double> densities(size);
+  std::ranges::transform(Fft(size).forward(terms), densities.begin(), [](const auto& x) { return x.real(); });
   return arrange_spectrum(densities, iq);
 }
 
