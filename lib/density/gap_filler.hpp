@@ -2,8 +2,8 @@
 //
 //   N(y_rest) = N(y_rest, y_m = -P_mm^-1 P_m,rest y_rest) (2 pi)^(m / 2) / sqrt(det P_mm),
 //
-// so a frame needs only its gaps filled in, and a constant. Cost: O(channels x m) a frame, and O(m^3) when
-// the gaps change.
+// so a frame needs only its gaps imputed by their conditional mean, and a constant. Cost: O(channels x m) a
+// frame, and O(m^3) when the gaps change.
 #pragma once
 
 #include <cstddef>

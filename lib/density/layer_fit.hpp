@@ -4,6 +4,9 @@
 // less and less once there are over five frames a channel. A pair's correlation is taken over the frames that
 // hold both.
 //
+// It whitens by the Cholesky factor, not `PrincipalAxes`: a density needs full rank and only the determinant,
+// where ICA must find the rank and drop the weak axes.
+//
 // The work is cut into slices: one channel, one block of frames, or the factorisation. None allocates.
 #pragma once
 

@@ -5,6 +5,8 @@
 //
 // The noise, and the kernel size, come from setting alternate blocks of the samples against each other.
 // Beyond the samples, y goes on straight. Cost: O(samples), and about 15 microseconds. It does not allocate.
+//
+// It shares its grid, kernel size and smoothing with `ParzenWindow`, which slides and does not shrink.
 #pragma once
 
 #include <cstddef>

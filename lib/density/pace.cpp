@@ -57,7 +57,8 @@ void Pace::watch(std::span<const float> deviates, std::size_t anomalies) noexcep
     unrest = deviate > kAnomalyDeviate ? unrest + kUnrestAnAnomaly : std::max<std::size_t>(unrest, 1) - 1;
 }
 
-// The gaps vary, so that no period in the signal lines up with them.
+// The gaps vary, so that no period lines up with them. Unlike `even_place`, each counts from the last frame
+// kept, so catching up can start or end anywhere.
 std::size_t Pace::next_gap() noexcept {
   if (catching_up()) return 1;
   return (3 * kPartsAFrame / 2 + golden_place(state_.gaps_drawn++, gap_range_)) / kPartsAFrame;

@@ -78,10 +78,10 @@ class Pace {
     std::size_t since_tick = 0;
     std::size_t next_kept = 0;
     std::uint64_t gaps_drawn = 0;
-    /// Rises with each anomaly, and falls with each other frame.
+    /// A CUSUM of anomalies: it rises with each, and falls with each other frame.
     std::size_t unrest = 0;
     std::size_t anomalies_since_tick = 0;
-    /// Fades over a window.
+    /// Exponentially weighted, with the window as time constant.
     double recent_anomalies = 0;
     bool shifting = false;
     bool holds_old_level = false;

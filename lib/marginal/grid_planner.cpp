@@ -60,7 +60,8 @@ Quantiles quantiles_of_counts(const Grid& grid, const BinValues& counts) {
   return quantiles;
 }
 
-/// From 128 samples at golden-ratio places, which no period lines up with.
+/// From 128 samples at golden-ratio places. Not `even_sample`: a stored state is refitted as it is frozen,
+/// and other places would change its outputs.
 Quantiles quantiles_of_samples(std::span<const float> samples, const Extent& extent) {
   std::array<float, kBins> chosen{extent.least};
   std::size_t count = 0;

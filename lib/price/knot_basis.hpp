@@ -30,7 +30,7 @@ class KnotBasis {
   std::array<std::size_t, kKnots - 1> ends_{};
   Values fractions_;
   Values weights_;
-  /// The tridiagonal Gram matrix as L D L'.
+  /// The tridiagonal Gram matrix as L D L'. Eigen has no banded solver.
   KnotValues pivots_{};
   KnotValues multipliers_{};
 };

@@ -2,7 +2,8 @@
 //
 // Loud stretches are rare but carry most of a device's output, so each is kept with a chance that grows with
 // its peak, and stands for the frames of those passed over. The thinning is systematic within each
-// octave of peak, which keeps the spread of levels that a random draw would disturb.
+// octave of peak, which keeps the spread of levels that a random draw would disturb. This is importance
+// sampling, so `even_sample`, which gives every frame the same chance, will not do.
 #pragma once
 
 #include <array>
