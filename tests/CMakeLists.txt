@@ -9,6 +9,7 @@ add_subdirectory(support)
 gaussline_test(gaussline_core_tests
   SOURCES
     base/cholesky_test.cpp
+    base/even_sample_test.cpp
     density/adaptive_test.cpp
     density/classifier_test.cpp
     density/density_test.cpp

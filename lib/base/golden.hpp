@@ -1,4 +1,4 @@
-// Sampling by golden-ratio steps, which is even and needs no random state.
+// A low-discrepancy sequence of golden-ratio steps: even wherever it is cut off, and with no random state.
 #pragma once
 
 #include <cstddef>

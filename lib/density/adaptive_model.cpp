@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/even_sample.hpp"
 #include "density/scorer.hpp"
 
 namespace gaussline::joint {
@@ -100,7 +101,7 @@ bool AdaptiveModel::calibrate() noexcept {
 
 Batch AdaptiveModel::fit(const Batch& all) {
   Batch surprises = held_out_surprises(all, options_);
-  Places ordinary = spread_places(all.columns(), all.columns());
+  Places ordinary = even_places(all.columns(), all.columns());
   std::erase_if(ordinary, [&, limit = glitch_surprise(surprises.row(0))](std::size_t t) {
     return surprises[0][t] > limit;
   });
@@ -108,7 +109,7 @@ Batch AdaptiveModel::fit(const Batch& all) {
   if (x.columns() < all.columns()) surprises = held_out_surprises(x, options_);
 
   reset();
-  for (const std::size_t t : spread_places(x.columns(), learner_.capacity())) keep(x, t, surprises[0][t]);
+  for (const std::size_t t : even_places(x.columns(), learner_.capacity())) keep(x, t, surprises[0][t]);
   noted_ *= 2;  // None of these is too old to calibrate with.
   calibration_.fit(surprises.row(0));
   learner_.adopt(fit_layer(x, options_));

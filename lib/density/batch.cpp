@@ -4,21 +4,11 @@
 #include <cmath>
 #include <numeric>
 
-#include "base/dice.hpp"
+#include "base/even_sample.hpp"
 #include "density/marginal_fit.hpp"
 #include "density/scorer.hpp"
 
 namespace gaussline::joint {
-
-Places spread_places(std::size_t count, std::size_t most) {
-  Places places(std::min(count, most));
-  for (std::size_t k = 0; k < places.size(); ++k) {
-    const std::size_t first = k * count / places.size();
-    const std::size_t length = (k + 1) * count / places.size() - first;
-    places[k] = first + static_cast<std::size_t>(dice(0, k) * static_cast<double>(length));
-  }
-  return places;
-}
 
 std::size_t drawn_by_weight(std::span<const float> weights, double chance) {
   double left = chance * std::accumulate(weights.begin(), weights.end(), 0.0);
@@ -48,7 +38,7 @@ void copy_frames(InputView frames, std::span<const std::size_t> places, std::siz
 }
 
 Batch thinned(const Batch& x, std::size_t most_frames) {
-  return frames_at(x, spread_places(x.columns(), most_frames));
+  return frames_at(x, even_places(x.columns(), most_frames));
 }
 
 Fold fold_of(std::size_t frames, std::size_t fold) {

@@ -19,8 +19,6 @@ constexpr std::size_t most_fitted_frames(std::size_t channels) noexcept {
   return std::max<std::size_t>((1 << 21) / channels, 256 * channels);
 }
 
-/// Up to `most` of the numbers under `count`, in order, one from each of that many equal stretches.
-Places spread_places(std::size_t count, std::size_t most);
 /// The index that `chance`, from 0 to 1, falls on when each has a share of its weight.
 std::size_t drawn_by_weight(std::span<const float> weights, double chance);
 

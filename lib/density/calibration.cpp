@@ -6,6 +6,7 @@
 #include <numbers>
 #include <vector>
 
+#include "base/median.hpp"
 #include "density/marginal_fit.hpp"
 #include "density/scorer.hpp"
 #include "kernels/kernels.hpp"
@@ -19,12 +20,11 @@ constexpr float kLowestDeviate = -12;
 }  // namespace
 
 float glitch_surprise(std::span<const float> surprises) {
-  std::vector<float> sorted(surprises.begin(), surprises.end());
-  std::erase_if(sorted, [](float surprise) { return !std::isfinite(surprise); });
-  if (sorted.size() < kFewestSurprises) return std::numeric_limits<float>::infinity();
-  std::ranges::sort(sorted);
-  const float one_in_100 = sorted[sorted.size() - 2 - sorted.size() / 100];
-  const float one_in_10 = sorted[sorted.size() - 2 - sorted.size() / 10];
+  std::vector<float> finite(surprises.begin(), surprises.end());
+  std::erase_if(finite, [](float surprise) { return !std::isfinite(surprise); });
+  if (finite.size() < kFewestSurprises) return std::numeric_limits<float>::infinity();
+  const float one_in_100 = order_statistic(finite, finite.size() - 2 - finite.size() / 100);
+  const float one_in_10 = order_statistic(finite, finite.size() - 2 - finite.size() / 10);
   constexpr float kDecadesBeyond = 5;
   return one_in_100 + kDecadesBeyond * std::max(one_in_100 - one_in_10, std::numbers::ln10_v<float>);
 }

@@ -1,5 +1,6 @@
 #include "density/class_model.hpp"
 
+#include "base/even_sample.hpp"
 #include "density/refinement.hpp"
 
 namespace gaussline::joint {
@@ -57,7 +58,7 @@ void ClassModel::add_all(const Batch& x, std::uint64_t frames) noexcept {
 }
 
 void ClassModel::fit(const Batch& x, const LayerOptions& options, const ClassifierConfig& config) {
-  for (const std::size_t t : spread_places(x.columns(), learner_.capacity())) learner_.keep(x, t);
+  for (const std::size_t t : even_places(x.columns(), learner_.capacity())) learner_.keep(x, t);
   if (x.columns() < kMinClassFrames) return;
   if (kernel_) return refit(options, 0);
   learner_.adopt(fit_layer(x, options));

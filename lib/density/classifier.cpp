@@ -5,6 +5,7 @@
 #include <limits>
 #include <set>
 
+#include "base/even_sample.hpp"
 #include "base/require.hpp"
 #include "density/class_model.hpp"
 #include "density/refinement.hpp"
@@ -192,8 +193,7 @@ struct Classifier::Impl final : StageCore {
     forget();
     std::vector<joint::Batch> batches;
     for (std::size_t k = 0; k < members.size(); ++k) {
-      joint::Places places =
-          joint::spread_places(members[k].size(), joint::most_fitted_frames(config.channels));
+      joint::Places places = even_places(members[k].size(), joint::most_fitted_frames(config.channels));
       for (std::size_t& place : places) place = members[k][place];
       joint::copy_frames(frames, places, 0, 0, batches.emplace_back(config.channels, places.size()));
       classes[k].add_all(batches.back(), members[k].size());

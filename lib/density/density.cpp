@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "base/dice.hpp"
+#include "base/even_sample.hpp"
 #include "base/median.hpp"
 #include "base/require.hpp"
 #include "density/adaptive_model.hpp"
@@ -46,7 +47,7 @@ DensityConfig validated(DensityConfig config) {
 joint::Batch tapped_frames(const DensityConfig& config, InputView frames) {
   const std::size_t width = config.channels * config.taps;
   const std::size_t span = std::min(tap_span(config), frames.frames());
-  joint::Places places = joint::spread_places(frames.frames() - span, joint::most_fitted_frames(width));
+  joint::Places places = even_places(frames.frames() - span, joint::most_fitted_frames(width));
   for (std::size_t& place : places) place += span;
   std::erase_if(places, [&](std::size_t t) { return !joint::has_a_sample(frames, t); });
   if (places.size() < kMinDensityFrames) {

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/dice.hpp"
+#include "base/even_sample.hpp"
 #include "density/layer_fit.hpp"
 #include "density/rotation.hpp"
 #include "kernels/kernels.hpp"
@@ -71,7 +72,7 @@ Clusters k_means(const Batch& y, std::size_t count) {
 Mixture fit_clusters(const Batch& x, Clusters clusters, bool gaussian, std::span<const Widths> widths) {
   const std::size_t fewest = std::max<std::size_t>(8, 2 * x.rows());
   std::erase_if(clusters, [&](const Places& members) { return members.size() < fewest; });
-  if (clusters.empty()) clusters.push_back(spread_places(x.columns(), x.columns()));
+  if (clusters.empty()) clusters.push_back(even_places(x.columns(), x.columns()));
   double frames = 0;
   for (const Places& members : clusters) frames += static_cast<double>(members.size());
   const std::vector<Widths> white(x.rows(), {1, 1});

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/even_sample.hpp"
 #include "base/require.hpp"
 #include "density/layered_flow.hpp"
 #include "density/local_models.hpp"
@@ -19,7 +20,7 @@ void require_refinement(std::size_t layers, std::size_t components, std::size_t 
 
 Batch refining_frames(const Batch& x) {
   constexpr std::size_t kMostFrames = 32768;  // More would add time but little accuracy.
-  Places places = spread_places(x.columns(), x.columns());
+  Places places = even_places(x.columns(), x.columns());
   for (std::size_t c = 0; c < x.rows(); ++c)
     std::erase_if(places, [&](std::size_t t) { return !std::isfinite(x[c][t]); });
   return thinned(frames_at(x, places), kMostFrames);

@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "base/even_sample.hpp"
 #include "base/median.hpp"
 
 namespace gaussline {
@@ -61,11 +62,10 @@ void Offsets::fix() noexcept {
 }
 
 void Offsets::choose(DoubleInputView table) noexcept {
-  std::array<double, kTableFrames> sample;
-  const std::size_t count = std::min(table.frames(), sample.size());
+  std::array<double, kTableFrames> room;
   for (std::size_t c = 0; c < values_.size(); ++c) {
-    for (std::size_t k = 0; k < count; ++k) sample[k] = table(k * table.frames() / count, c);
-    values_[c] = watches_[c].next = large_offset(std::span(sample).first(count));
+    const auto value = [&](std::size_t t) { return table(t, c); };
+    values_[c] = watches_[c].next = large_offset(even_sample<double>(table.frames(), value, room));
   }
   fix();
   take_stock();

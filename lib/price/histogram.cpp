@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "base/golden.hpp"
+#include "base/even_sample.hpp"
 #include "marginal/grid_planner.hpp"
 #include "marginal/parzen.hpp"
 
@@ -31,15 +31,13 @@ float settled_origin(float origin, const Bulk& bulk) {
 }
 
 Bulk bulk_of(std::span<const float> samples, const Extent& extent) {
-  std::array<float, 32> chosen{extent.least};
-  std::size_t count = 0;
-  for (std::size_t i = 0; i < chosen.size(); ++i) {
-    const float sample = samples[golden_place(i, samples.size())];
-    if (std::isfinite(sample)) chosen[count++] = sample;
-  }
-  std::sort(chosen.begin(), chosen.begin() + static_cast<std::ptrdiff_t>(count));
+  std::array<float, 32> room{extent.least};
+  const auto chosen = even_sample<float>(
+      samples.size(), [&](std::size_t t) { return samples[t]; }, room);
+  std::ranges::sort(chosen);
   Bulk bulk{};
-  for (std::size_t i = 0; i < bulk.size(); ++i) bulk[i] = chosen[(2 * i + 1) * count / (2 * bulk.size())];
+  for (std::size_t i = 0; i < bulk.size(); ++i)
+    bulk[i] = room[(2 * i + 1) * chosen.size() / (2 * bulk.size())];
   return bulk;
 }
 

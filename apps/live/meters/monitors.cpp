@@ -5,7 +5,8 @@
 #include <iterator>
 #include <limits>
 
-#include "base/dice.hpp"
+#include "base/even_sample.hpp"
+#include "base/median.hpp"
 #include "base/require.hpp"
 
 namespace gaussline {
@@ -48,7 +49,7 @@ void RecentFrames::add(InputView in) noexcept {
     for (std::size_t channel = 0; channel < in.channels(); ++channel)
       samples_[channel * capacity_ + kept_ % capacity_] = in(next_frame_ - frames_, channel);
     ++kept_;
-    next_frame_ = kept_ * stride_ + static_cast<std::uint64_t>(dice(0, kept_) * static_cast<double>(stride_));
+    next_frame_ = even_place(kept_, 1, stride_);
   }
   frames_ += in.frames();
 }
@@ -61,12 +62,8 @@ SampleRange central_range(std::span<const float> samples, double tail_share) {
   std::vector<float> finite;
   std::ranges::copy_if(samples, std::back_inserter(finite), [](float x) { return std::isfinite(x); });
   if (finite.empty()) return {-1, 1};
-  const auto tail = static_cast<std::ptrdiff_t>(tail_share * static_cast<double>(finite.size()));
-  const auto value_at = [&](auto place) {
-    std::ranges::nth_element(finite, place);
-    return *place;
-  };
-  const SampleRange range{value_at(finite.begin() + tail), value_at(finite.end() - 1 - tail)};
+  const auto tail = static_cast<std::size_t>(tail_share * static_cast<double>(finite.size()));
+  const SampleRange range{order_statistic(finite, tail), order_statistic(finite, finite.size() - 1 - tail)};
   if (range.high > range.low) return range;
   const float margin = range.low == 0 ? 1 : std::abs(range.low);
   return {range.low - margin, range.low + margin};

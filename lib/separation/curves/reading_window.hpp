@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include "base/even_sample.hpp"
 #include "base/golden.hpp"
 #include "dsp/input_screen.hpp"
 #include "gaussline/frames.hpp"
@@ -53,8 +54,7 @@ class ReadingWindow {
 
   [[nodiscard]] std::uint64_t taken() const noexcept { return taken_; }
 
-  /// Fills the columns with held frames. Golden-ratio steps cover the window evenly, so a few stand for it
-  /// all.
+  /// Fills the columns with held frames. Any run of draws covers the window evenly.
   void draw(Matrix<float>& to) noexcept {
     for (std::size_t t = 0; t < to.columns(); ++t) {
       const float* const drawn = frame(golden_place(++draws_, held_));
@@ -64,13 +64,8 @@ class ReadingWindow {
 
   /// Copies out one channel's readings, evenly thinned to fit, and returns them.
   [[nodiscard]] std::span<float> readings(std::size_t channel, std::span<float> room) const noexcept {
-    const std::size_t count = std::min(held_, room.size());
-    std::size_t present = 0;
-    for (std::size_t k = 0; k < count; ++k) {
-      room[present] = frame(k * held_ / count)[channel];
-      present += std::isfinite(room[present]) ? 1 : 0;
-    }
-    return room.first(present);
+    return even_sample(
+        held_, [&](std::size_t age) { return frame(age)[channel]; }, room);
   }
 
   void serialize(Archive& kept, Archive* scratch) {

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "base/golden.hpp"
+#include "base/even_sample.hpp"
 #include "gaussline/frames.hpp"
 
 namespace gaussline {
@@ -20,7 +20,7 @@ class FrameSample {
     for (const std::uint64_t end = seen_ + in.frames(); next_ < end;) {
       for (std::size_t c = 0; c < channels_; ++c) samples_.push_back(in(next_ - seen_, c));
       if (size() == capacity_) thin();
-      next_ = size() * stride_ + golden_place(size(), stride_);
+      next_ = even_place(size(), 1, stride_);
     }
     seen_ += in.frames();
   }
@@ -35,7 +35,7 @@ class FrameSample {
  private:
   void thin() {
     for (std::size_t k = 0; k < capacity_ / 2; ++k) {
-      const float* const kept = (*this)[2 * k + golden_place(k, 2)];
+      const float* const kept = (*this)[even_place(k, 1, 2)];
       for (std::size_t c = 0; c < channels_; ++c) samples_[k * channels_ + c] = kept[c];
     }
     samples_.resize(samples_.size() / 2);
