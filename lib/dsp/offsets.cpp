@@ -92,7 +92,11 @@ std::size_t Offsets::watch(DoubleInputView in) noexcept {
 
 bool Offsets::look(Watch& watch, double sample) noexcept {
   if (!std::isfinite(sample)) return false;
-  if (const double distance = std::abs(sample - watch.level); distance < kLeap * watch.reach) {
+  const bool near_anchor = kLeap * std::abs(sample - watch.anchor) < std::abs(sample - watch.next);
+  const bool settled =
+      near_anchor && (watch.changes > 0 || sample != watch.anchor) && std::isfinite(watch.reach);
+  if (!near_anchor) watch.anchor = sample;
+  if (const double distance = std::abs(sample - watch.level); distance < kLeap * watch.reach && !settled) {
     watch.reach = std::max(watch.reach, distance);
     watch.frames += opening() ? 1 : kFramesBetweenLooks;
     watch.changes = 0;
@@ -109,6 +113,7 @@ bool Offsets::look(Watch& watch, double sample) noexcept {
   watch = {.level = level.median,
            .reach = level.deviation,
            .frames = watch.frames + watch.changes,
+           .anchor = watch.anchor,
            .next = watch.next};
   return true;
 }
@@ -138,7 +143,7 @@ void Offsets::serialize(State& state) {
   if (Archive* const scratch = state.scratch("offset watch", kWatchRevision)) {
     (*scratch)(varied_frames_);
     scratch->within(wait_, 0, kFramesBetweenLooks);
-    for (Watch& watch : watches_) (*scratch)(watch.changes, watch.recent);
+    for (Watch& watch : watches_) (*scratch)(watch.changes, watch.recent, watch.anchor);
   } else if (std::ranges::any_of(watches_, [](const Watch& watch) { return watch.reach > 0; })) {
     varied_frames_ = kOpeningFrames;
   }

@@ -1,9 +1,10 @@
 // What is taken off each channel of doubles so that floats can hold the rest, as for a latitude.
 //
 // A channel's level is the median of its first five different samples, and becomes its offset if it is large
-// beside their median deviation. If the channel leaps so far that floats would lose it, and stays there for
-// longer than it had been anywhere else, the level is taken again. So zeros or a glitch at the start do no
-// lasting harm, and a dropout moves nothing. It all goes by the count of frames, and not by the blocks.
+// beside their median deviation. If the channel leaps so far, or settles so closely, that floats would lose
+// it, and stays so for longer than it had been anywhere else, the level is taken again. So zeros or a glitch
+// at the start do no lasting harm, even if a filter then rings, and a dropout moves nothing. It all goes by
+// the count of frames, and not by the blocks.
 #pragma once
 
 #include <array>
@@ -55,6 +56,8 @@ class Offsets {
     /// While it is elsewhere: how often it has changed, and its last values.
     std::uint64_t changes = 0;
     std::array<double, 5> recent{};
+    /// The last sample that floats could well tell from the anchor before it.
+    double anchor = 0;
     /// Its offset is to become this.
     double next = 0;
   };

@@ -70,6 +70,17 @@ TEST(Offsets, ANoisyWarmUpIsOutlasted) {
   EXPECT_EQ(gaussianizer.counts().recoveries, 1U);
 }
 
+TEST(Offsets, AFiltersRingingIsOutlasted) {
+  for (const FilterConfig& config : {FilterConfig{.channels = 2, .rate_hz = 250, .notches_hz = {50}},
+                                     FilterConfig{.channels = 2, .rate_hz = 250, .lowpass_hz = 120}}) {
+    Track track;
+    std::fill_n(track.samples.begin(), 600, 0.0);
+    Gaussianizer gaussianizer({.channels = 2});
+    gaussianizer.set_filter(Filter(config));
+    EXPECT_GT(correlation(track.through(gaussianizer)[0].subspan(6000), track.plain[0].subspan(6000)), 0.8);
+  }
+}
+
 TEST(Offsets, DropoutsAndSlowSwingsMoveNothing) {
   Track track;
   for (std::size_t t = 0; t < kFrames; ++t) {
