@@ -1,18 +1,22 @@
 // The LV2 plug-ins. Their ports, in the order of the descriptions beside this file, are the audio inputs, the
 // audio outputs, Freeze, Reset, and then each effect's own controls.
+#include <lv2/atom/atom.h>
 #include <lv2/core/lv2.h>
+#include <lv2/core/lv2_util.h>
+#include <lv2/state/state.h>
+#include <lv2/urid/urid.h>
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <cstdint>
 #include <exception>
+#include <string_view>
 #include <utility>
+#include <vector>
 
-#include "gaussline/gaussianizer.hpp"
-#include "gaussline/level_guard.hpp"
-#include "gaussline/separator.hpp"
+#include "effects.hpp"
 #include "gaussline/views.hpp"
+#include "twins.hpp"
 
 namespace gaussline::lv2 {
 namespace {
@@ -20,66 +24,25 @@ namespace {
 /// Controls are read this often, counted from the start, so that the host's block size does not matter.
 constexpr std::size_t kControlFrames = 256;
 
-/// A host may leave a port unconnected, or give it any value.
-float read_control(const float* port, float least, float most, float usual) {
-  return port == nullptr || std::isnan(*port) ? usual : std::clamp(*port, least, most);
-}
+constexpr const char* kStateKey = "urn:gaussline:state";
 
-bool read_switch(const float* port) { return read_control(port, 0, 1, 0) > 0; }
-
-class GaussianizerEffect {
- public:
-  static constexpr std::size_t kChannels = 1;
-  enum Control { kLevel, kBoost, kWindow, kControls };
-
-  explicit GaussianizerEffect(double /*rate_hz*/) {}
-
-  Gaussianizer& stage() { return stages_[chosen_]; }
-
-  bool has_learned() {
-    return stage().counts().frames >= stage().config().window_frames && stage().marginal(0).ready();
+/// The host's numbers for two URIs: 0 if it has no urid:map, and so cannot keep a state.
+struct Urids {
+  explicit Urids(const LV2_Feature* const* features) {
+    const auto* map = static_cast<const LV2_URID_Map*>(lv2_features_data(features, LV2_URID__map));
+    if (map == nullptr) return;
+    key = map->map(map->handle, kStateKey);
+    chunk = map->map(map->handle, LV2_ATOM__Chunk);
   }
 
-  LevelLimits follow(const std::array<float*, kControls>& controls) {
-    const auto wanted = static_cast<std::size_t>(std::lround(read_control(controls[kWindow], 0, 2, 0)));
-    if (std::exchange(chosen_, wanted) != wanted) stage().reset();
-    return LevelLimits::for_gaussianizer(read_control(controls[kLevel], -60, -12, -24),
-                                         read_control(controls[kBoost], 0, 60, 20));
-  }
-
- private:
-  /// One for each window, since none may be built while running.
-  std::array<Gaussianizer, 3> stages_{Gaussianizer({.window_frames = 4096}),
-                                      Gaussianizer({.window_frames = 32'768}),
-                                      Gaussianizer({.window_frames = 262'144})};
-  std::size_t chosen_ = 0;
-};
-
-template <std::size_t kCount>
-class SeparatorEffect {
- public:
-  static constexpr std::size_t kChannels = kCount;
-  enum Control { kSeparated, kControls };
-
-  explicit SeparatorEffect(double rate_hz) : stage_({.channels = kChannels, .rate_hz = rate_hz}) {}
-
-  Separator& stage() { return stage_; }
-
-  bool has_learned() { return stage_.status().locked; }
-
-  LevelLimits follow(const std::array<float*, kControls>& controls) {
-    if (controls[kSeparated] != nullptr) *controls[kSeparated] = stage_.status().separated ? 1 : 0;
-    return LevelLimits::for_separator();
-  }
-
- private:
-  Separator stage_;
+  LV2_URID key = 0;
+  LV2_URID chunk = 0;
 };
 
 template <class Effect>
 class Plugin {
  public:
-  explicit Plugin(double rate_hz) : effect_(rate_hz), guard_(kChannels, rate_hz) {}
+  Plugin(double rate_hz, Urids urids) : urids_(urids), twins_(rate_hz), guard_(kChannels, rate_hz) {}
 
   void connect(std::size_t port, void* buffer) {
     auto* const data = static_cast<float*>(buffer);
@@ -91,33 +54,45 @@ class Plugin {
   }
 
   void activate() {
-    effect_.stage().reset();
-    guard_.reset();
-    frames_ = 0;
-    resetting_ = false;
+    try {
+      start(restored_);
+    } catch (const std::exception&) {
+      return;  // Out of memory, with no way to say so. It carries on from where it was.
+    }
   }
 
   void run(std::size_t frames) {
-    if (std::count(shared_ports_.begin(), shared_ports_.begin() + 2 * kChannels, nullptr) > 0) return;
-    const InputView in = planes(shared_ports_.data(), frames, kChannels);
-    const OutputView out = planes(shared_ports_.data() + kChannels, frames, kChannels);
-    // A press may last for one short block only.
-    const bool was_pressed = std::exchange(resetting_, read_switch(shared_ports_[kResetPort]));
-    if (resetting_ && !was_pressed) {
-      effect_.stage().reset();
-      frames_ = 0;
-    }
-    for (std::size_t done = 0; done < frames;) {
-      if (frames_ % kControlFrames == 0) follow_controls();
-      const std::size_t count = std::min(frames - done, kControlFrames - frames_ % kControlFrames);
-      // Any output may share any input's buffer, and the guard needs the input afterwards.
-      const OutputView kept = planar(kept_.data(), count, kChannels);
-      copy_frames(in.slice(done, count), kept);
-      effect_.stage().process(kept, out.slice(done, count));
-      guard_.process(kept, out.slice(done, count), limits_);
-      done += count;
-      frames_ += count;
-    }
+    if (frames > 0 && std::count(shared_ports_.begin(), shared_ports_.begin() + 2 * kChannels, nullptr) > 0)
+      return;
+    twins_.run([&](Effect& heard, Effect* spare) {
+      follow_reset(heard, spare);
+      play(heard, urids_.key == 0 ? nullptr : spare, frames);
+    });
+  }
+
+  LV2_State_Status save(LV2_State_Store_Function store, LV2_State_Handle host) try {
+    if (urids_.key == 0) return LV2_STATE_ERR_NO_FEATURE;
+    const std::vector<std::byte> state = twins_.save();
+    return store(host, urids_.key, state.data(), state.size(), urids_.chunk,
+                 LV2_STATE_IS_POD | LV2_STATE_IS_PORTABLE);
+  } catch (const std::exception&) {
+    return LV2_STATE_ERR_UNKNOWN;
+  }
+
+  LV2_State_Status restore(LV2_State_Retrieve_Function retrieve, LV2_State_Handle host) try {
+    if (urids_.key == 0) return LV2_STATE_ERR_NO_FEATURE;
+    std::size_t size = 0;
+    std::uint32_t type = 0;
+    std::uint32_t flags = 0;
+    const auto* bytes = static_cast<const std::byte*>(retrieve(host, urids_.key, &size, &type, &flags));
+    if (bytes != nullptr && (type != urids_.chunk || size == 0)) return LV2_STATE_ERR_BAD_TYPE;
+    // No state at all is how a host asks for a fresh start.
+    std::vector<std::byte> state(bytes, bytes == nullptr ? bytes : bytes + size);
+    start(state);
+    restored_ = std::move(state);
+    return LV2_STATE_SUCCESS;
+  } catch (const std::exception&) {
+    return LV2_STATE_ERR_UNKNOWN;
   }
 
  private:
@@ -125,13 +100,55 @@ class Plugin {
   static constexpr std::size_t kFreezePort = 2 * kChannels;
   static constexpr std::size_t kResetPort = kFreezePort + 1;
 
-  void follow_controls() {
-    limits_ = effect_.follow(controls_);
-    // A session that is opened with Freeze on would otherwise stay silent.
-    effect_.stage().freeze(read_switch(shared_ports_[kFreezePort]) && effect_.has_learned());
+  void start(std::span<const std::byte> state) {
+    twins_.start(state);
+    guard_.reset();
+    frames_ = 0;
+    resetting_ = reset_owed_ = false;
   }
 
-  Effect effect_;
+  /// At once, since a press may last for one short block only.
+  void follow_reset(Effect& heard, Effect* spare) {
+    const bool was_pressed = std::exchange(resetting_, read_switch(shared_ports_[kResetPort]));
+    const bool due = (resetting_ && !was_pressed) || (reset_owed_ && spare != nullptr);
+    if (!due) return;
+    heard.stage().reset();
+    if (spare != nullptr) spare->stage().reset();
+    reset_owed_ = spare == nullptr;
+    frames_ = 0;
+  }
+
+  void follow_controls(Effect& heard, Effect* spare) {
+    for (Effect* const effect : {spare, &heard}) {
+      if (effect == nullptr) continue;
+      limits_ = effect->follow(controls_);
+      // A project that is opened with Freeze on and no state would otherwise stay silent.
+      effect->stage().freeze(read_switch(shared_ports_[kFreezePort]) && effect->has_learned());
+    }
+  }
+
+  void play(Effect& heard, Effect* spare, std::size_t frames) {
+    if (frames == 0) follow_controls(heard, spare);
+    const InputView in = planes(shared_ports_.data(), frames, kChannels);
+    const OutputView out = planes(shared_ports_.data() + kChannels, frames, kChannels);
+    for (std::size_t done = 0; done < frames;) {
+      if (frames_ % kControlFrames == 0) follow_controls(heard, spare);
+      const std::size_t count = std::min(frames - done, kControlFrames - frames_ % kControlFrames);
+      // Any output may share any input's buffer, and the guard needs the input afterwards.
+      const OutputView kept = planar(kept_.data(), count, kChannels);
+      copy_frames(in.slice(done, count), kept);
+      if (spare != nullptr) spare->stage().process(kept, out.slice(done, count));
+      heard.stage().process(kept, out.slice(done, count));
+      guard_.process(kept, out.slice(done, count), limits_);
+      done += count;
+      frames_ += count;
+    }
+  }
+
+  Urids urids_;
+  Twins<Effect> twins_;
+  /// Where each activation starts from. Empty for a fresh start.
+  std::vector<std::byte> restored_;
   LevelGuard guard_;
   LevelLimits limits_;
   std::array<float*, kResetPort + 1> shared_ports_{};
@@ -139,16 +156,29 @@ class Plugin {
   std::array<float, kChannels * kControlFrames> kept_{};
   std::size_t frames_ = 0;
   bool resetting_ = false;
+  /// Reset was pressed while the spare was being saved.
+  bool reset_owed_ = false;
 };
+
+template <class Self>
+const void* extension_of(const char* uri) {
+  static constexpr LV2_State_Interface kState{
+      .save = [](LV2_Handle self, LV2_State_Store_Function store, LV2_State_Handle host, std::uint32_t,
+                 const LV2_Feature* const*) { return static_cast<Self*>(self)->save(store, host); },
+      .restore = [](LV2_Handle self, LV2_State_Retrieve_Function retrieve, LV2_State_Handle host,
+                    std::uint32_t,
+                    const LV2_Feature* const*) { return static_cast<Self*>(self)->restore(retrieve, host); }};
+  return std::string_view(uri) == LV2_STATE__interface ? &kState : nullptr;
+}
 
 template <class Effect>
 constexpr LV2_Descriptor describe(const char* uri) {
   using Self = Plugin<Effect>;
   return {.URI = uri,
           .instantiate = [](const LV2_Descriptor*, double rate_hz, const char*,
-                            const LV2_Feature* const*) -> LV2_Handle {
+                            const LV2_Feature* const* features) -> LV2_Handle {
             try {
-              return new Self(rate_hz);
+              return new Self(rate_hz, Urids(features));
             } catch (const std::exception&) {
               return nullptr;
             }
@@ -159,7 +189,7 @@ constexpr LV2_Descriptor describe(const char* uri) {
           .run = [](LV2_Handle self, std::uint32_t frames) { static_cast<Self*>(self)->run(frames); },
           .deactivate = nullptr,
           .cleanup = [](LV2_Handle self) { delete static_cast<Self*>(self); },
-          .extension_data = nullptr};
+          .extension_data = extension_of<Self>};
 }
 
 constexpr std::array kDescriptors{describe<GaussianizerEffect>("urn:gaussline:gaussianizer"),

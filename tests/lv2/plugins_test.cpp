@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
+#include <lv2/atom/atom.h>
 
 #include <cmath>
+#include <future>
 #include <limits>
 
 #include "gaussline/gaussline.hpp"
@@ -155,6 +157,113 @@ TEST(Plugins, WildControlsAndRatesAreHarmless) {
     const LV2_Descriptor& plugin = plugin_named(name);
     EXPECT_EQ(plugin.instantiate(&plugin, 0, "", nullptr), nullptr);
   }
+}
+
+TEST(Plugins, RunningNoFramesFollowsTheControlsAndUpdatesTheOutputs) {
+  Host host(2);
+  host.controls[Host::kSeparated] = -1;
+  host.run_no_frames();
+  EXPECT_EQ(host.controls[Host::kSeparated], 0);
+  host.run(mixed_up(noise(2, kSecond, 0.1F)));
+  host.controls = {1, 0, -1};
+  host.run_no_frames();
+  EXPECT_EQ(host.controls[Host::kSeparated], 1);
+  EXPECT_TRUE(Separator::load(host.save().bytes).frozen());
+  host.controls[Host::kReset] = 1;
+  host.run_no_frames();
+  EXPECT_EQ(host.controls[Host::kSeparated], 0);
+}
+
+TEST(PluginState, IsTheStagesBytesAsAPortableChunk) {
+  const Signal in = mixed_up(noise(2, kSecond / 2, 0.1F));
+  Separator stage({.channels = 2});
+  through(stage, in);
+  Host host(2);
+  host.run(in);
+  const Property saved = host.save();
+  EXPECT_TRUE(saved.bytes == stage.save());
+  EXPECT_EQ(saved.type, urid_of(LV2_ATOM__Chunk));
+  EXPECT_EQ(saved.flags, LV2_STATE_IS_POD | LV2_STATE_IS_PORTABLE);
+
+  Host plain(2, {.maps_uris = false});
+  EXPECT_EQ(plain.restore(saved), LV2_STATE_ERR_NO_FEATURE);
+  EXPECT_TRUE(plain.save().bytes.empty());
+  EXPECT_EQ(plain.run(in).samples, Host(2).run(in).samples);
+}
+
+TEST(PluginState, EveryRenderStartsFromIt) {
+  for (const std::size_t channels : {1, 4}) {
+    const Signal in = mixed_up(noise(channels, kSecond / 2 + 7, 0.1F));
+    Host first(channels);
+    if (channels == 1) first.controls[Host::kWindow] = 1;
+    const Signal fresh = first.run(in);
+    const Property saved = first.save();
+    ASSERT_EQ(first.restore(saved), LV2_STATE_SUCCESS);
+    const Signal render = first.run(in);
+    EXPECT_NE(render.samples, fresh.samples);
+    for (const bool active : {false, true}) {
+      Host host(channels, {.active = active});
+      std::ranges::copy(first.controls, host.controls.begin());
+      ASSERT_EQ(host.restore(saved), LV2_STATE_SUCCESS);
+      for (const std::size_t block : {100, 4096}) {
+        host.restart();
+        EXPECT_TRUE(host.save().bytes == saved.bytes);
+        EXPECT_EQ(host.run(in, block).samples, render.samples);
+      }
+      ASSERT_EQ(host.restore({}), LV2_STATE_SUCCESS);
+      EXPECT_EQ(host.run(in).samples, fresh.samples);
+      EXPECT_EQ(host.allocations, 0);
+    }
+  }
+}
+
+TEST(PluginState, GivesItsMatrixAtAnotherRate) {
+  const Signal truth = noise(2, kSecond, 0.1F);
+  const Signal in = mixed_up(truth);
+  Host first(2);
+  first.run(in);
+  Host host(2, {.rate_hz = 96'000});
+  host.controls[Host::kFreeze] = 1;
+  ASSERT_EQ(host.restore(first.save()), LV2_STATE_SUCCESS);
+  EXPECT_GT(separation_db(host.run(in.slice(0, 200)), truth.slice(0, 200)), 25);
+}
+
+TEST(PluginState, ABadOrForeignOneChangesNothing) {
+  for (const std::size_t channels : {1, 2}) {
+    const Signal in = mixed_up(noise(channels, kSecond / 4, 0.1F));
+    Host host(channels);
+    Host untouched(channels);
+    host.run(in);
+    untouched.run(in);
+    std::vector<Property> bad(5, host.save());
+    bad[0].bytes.pop_back();
+    bad[1].type = urid_of(LV2_ATOM__String);
+    bad[2].bytes = Gaussianizer({.window_frames = 512}).save();
+    bad[3].bytes = Separator({.channels = 2, .components = 1}).save();
+    bad[4] = Host(4).save();
+    for (const Property& property : bad) EXPECT_NE(host.restore(property), LV2_STATE_SUCCESS);
+    EXPECT_EQ(host.run(in).samples, untouched.run(in).samples);
+  }
+}
+
+TEST(PluginState, CanBeSavedWhileItRuns) {
+  const Signal truth = noise(2, kSecond, 0.1F);
+  const Signal in = mixed_up(truth);
+  Host host(2);
+  host.run(in);
+  auto saving = std::async(std::launch::async, [&] {
+    for (int k = 0; k < 20; ++k) EXPECT_TRUE(Separator::load(host.save().bytes).status().locked);
+  });
+  do {
+    EXPECT_GT(separation_db(host.run(in, 64), truth), 25);
+  } while (saving.wait_for(std::chrono::seconds(0)) != std::future_status::ready);
+  saving.get();
+  EXPECT_EQ(host.allocations, 0);
+
+  // What is saved next is still what is heard.
+  host.run(in);
+  Separator stage = Separator::load(host.save().bytes);
+  EXPECT_EQ(host.run(in).samples, through(stage, in).samples);
 }
 
 TEST(LevelGuard, RefusesAWrongShape) {
