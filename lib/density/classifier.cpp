@@ -9,6 +9,7 @@
 #include "density/class_model.hpp"
 #include "density/refinement.hpp"
 #include "density/tap_line.hpp"
+#include "density/warm_up.hpp"
 #include "dsp/stage_core.hpp"
 #include "kernels/flush_denormals.hpp"
 #include "kernels/kernels.hpp"
@@ -195,6 +196,7 @@ struct Classifier::Impl final : StageCore {
       joint::Places places =
           joint::spread_places(members[k].size(), joint::most_fitted_frames(config.channels));
       for (std::size_t& place : places) place = members[k][place];
+      joint::drop_warm_up(frames, places);
       joint::copy_frames(frames, places, 0, 0, batches.emplace_back(config.channels, places.size()));
       classes[k].add_all(batches.back(), members[k].size());
     }

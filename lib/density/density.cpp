@@ -13,6 +13,7 @@
 #include "density/refinement.hpp"
 #include "density/scorer.hpp"
 #include "density/tap_line.hpp"
+#include "density/warm_up.hpp"
 #include "dsp/stage_core.hpp"
 #include "kernels/flush_denormals.hpp"
 #include "kernels/kernels.hpp"
@@ -54,6 +55,7 @@ joint::Batch tapped_frames(const DensityConfig& config, InputView frames) {
         "a density needs at least " + std::to_string(kMinDensityFrames + tap_span(config)) +
         " frames with a sample in them, and has " + std::to_string(places.size() + span));
   }
+  joint::drop_warm_up(frames, places);
   for (std::size_t k = places.size(); !config.time_ordered && k > 1; --k)
     std::swap(places[k - 1], places[static_cast<std::size_t>(dice(1, k) * static_cast<double>(k))]);
   joint::Batch x(width, places.size());
