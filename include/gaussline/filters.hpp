@@ -45,9 +45,11 @@ class Resampler {
   /// Takes all of `in` and returns the number of frames put in `out`, which is other memory, with room for
   /// `max_output_frames(in.frames())`. It never allocates. Throws std::invalid_argument for a wrong shape.
   std::size_t process(InputView in, OutputView out);
+  std::size_t process(DoubleInputView in, DoubleOutputView out);
   /// Ends the stream: gives the frames still owed, then resets. `out` needs room for
   /// `max_output_frames(lookahead_frames())`.
   std::size_t flush(OutputView out);
+  std::size_t flush(DoubleOutputView out);
   void reset() noexcept;
 
   [[nodiscard]] std::size_t max_output_frames(std::size_t input_frames) const noexcept;

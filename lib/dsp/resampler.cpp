@@ -15,7 +15,7 @@
 namespace gaussline {
 namespace {
 
-constexpr float kMissingSample = std::numeric_limits<float>::quiet_NaN();
+constexpr double kMissingSample = std::numeric_limits<double>::quiet_NaN();
 constexpr std::size_t kSpareFrames = 1024;
 
 /// The first convergent of the continued fraction that equals the ratio but for rounding.
@@ -50,24 +50,24 @@ RateRatio validated_ratio(const ResamplerConfig& config) {
 
 /// One channel's recent past.
 struct Lane {
-  std::vector<float> samples;
+  std::vector<double> samples;
   /// From the last finite sample, and 0 across a gap.
   std::vector<float> steps;
-  float last_finite = kMissingSample;
-  float last_code = kMissingSample;
+  double last_finite = kMissingSample;
+  double last_code = kMissingSample;
   bool held = false;
 
-  void store(std::size_t index, float sample) noexcept {
+  void store(std::size_t index, double sample) noexcept {
     const bool present = std::isfinite(sample);
     samples[index] = present ? sample : kMissingSample;
-    steps[index] = present && !std::isnan(last_finite) ? sample - last_finite : 0;
+    steps[index] = present && !std::isnan(last_finite) ? static_cast<float>(sample - last_finite) : 0;
     if (present) last_finite = sample;
   }
 
   /// The first new code among `count` samples, so that a short pulse survives.
-  float next_code(std::size_t first, std::size_t count) noexcept {
-    const float* begin = &samples[first];
-    const float* change = std::find_if(begin, begin + count, [&](float code) { return code != last_code; });
+  double next_code(std::size_t first, std::size_t count) noexcept {
+    const double* begin = &samples[first];
+    const double* change = std::find_if(begin, begin + count, [&](double code) { return code != last_code; });
     last_code = change == begin + count ? *begin : *change;
     return last_code;
   }
@@ -82,7 +82,7 @@ struct Resampler::Impl {
         bank(ratio),
         capacity(3 * bank.reach() + kSpareFrames),
         lanes(settings.channels,
-              {.samples = std::vector<float>(capacity), .steps = std::vector<float>(capacity)}) {
+              {.samples = std::vector<double>(capacity), .steps = std::vector<float>(capacity)}) {
     for (const std::size_t channel : config.held_channels) lanes[channel].held = true;
     reset();
   }
@@ -97,8 +97,8 @@ struct Resampler::Impl {
   }
 
   /// Stores `frames` frames from `sample(frame, channel)`, and makes every output that they complete.
-  template <class Source>
-  std::size_t advance(std::size_t frames, const Source& sample, OutputView out) noexcept {
+  template <class Source, class Sample>
+  std::size_t advance(std::size_t frames, const Source& sample, FrameView<Sample> out) noexcept {
     std::size_t made = 0;
     for (std::size_t done = 0; done < frames;) {
       if (filled == capacity) drop_used_frames();
@@ -123,22 +123,23 @@ struct Resampler::Impl {
     filled -= used;
   }
 
-  void make_frame(OutputView out, std::size_t frame) noexcept {
+  template <class Sample>
+  void make_frame(FrameView<Sample> out, std::size_t frame) noexcept {
     const std::size_t stride = (phase + ratio.inputs) / ratio.outputs;
     for (std::size_t channel = 0; channel < lanes.size(); ++channel) {
       Lane& lane = lanes[channel];
-      out(frame, channel) = lane.held ? lane.next_code(anchor, stride) : interpolate(lane);
+      out(frame, channel) =
+          static_cast<Sample>(lane.held ? lane.next_code(anchor, stride) : interpolate(lane));
     }
     anchor += stride;
     phase = (phase + ratio.inputs) % ratio.outputs;
   }
 
-  float interpolate(Lane& lane) const noexcept {
+  double interpolate(Lane& lane) const noexcept {
     // Starting from the nearer sample lets a missing one mark only the outputs nearest to it.
-    const double start = 2 * phase < ratio.outputs
-                             ? lane.samples[anchor]
-                             : static_cast<double>(lane.samples[anchor + 1]) - lane.steps[anchor + 1];
-    return static_cast<float>(start + bank.rise(&lane.steps[anchor + 1 - bank.reach()], phase));
+    const double start =
+        2 * phase < ratio.outputs ? lane.samples[anchor] : lane.samples[anchor + 1] - lane.steps[anchor + 1];
+    return start + bank.rise(&lane.steps[anchor + 1 - bank.reach()], phase);
   }
 
   [[nodiscard]] std::size_t max_output_frames(std::size_t input_frames) const noexcept {
@@ -146,9 +147,27 @@ struct Resampler::Impl {
     return static_cast<std::size_t>(static_cast<double>(input_frames) * per_input) + 2;
   }
 
-  void require_room(OutputView out, std::size_t input_frames) const {
+  void require_room(const auto& out, std::size_t input_frames) const {
     require(out.channels() == lanes.size() && out.frames() >= max_output_frames(input_frames),
             "the resampler's output has the wrong channels or too little room");
+  }
+
+  template <class Sample>
+  std::size_t process(FrameView<const Sample> in, FrameView<Sample> out) {
+    require(in.channels() == config.channels, "the resampler's input has the wrong channels");
+    require_room(out, in.frames());
+    return advance(in.frames(), in, out);
+  }
+
+  template <class Sample>
+  std::size_t flush(FrameView<Sample> out) {
+    require_room(out, bank.reach());
+    const auto repeat_last = [this](std::size_t /*frame*/, std::size_t channel) {
+      return lanes[channel].samples[filled - 1];
+    };
+    const std::size_t made = advance(bank.reach(), repeat_last, out);
+    reset();
+    return made;
   }
 
   ResamplerConfig config;
@@ -167,21 +186,10 @@ Resampler::Resampler(Resampler&& other) noexcept = default;
 Resampler& Resampler::operator=(Resampler&& other) noexcept = default;
 Resampler::~Resampler() = default;
 
-std::size_t Resampler::process(InputView in, OutputView out) {
-  require(in.channels() == config().channels, "the resampler's input has the wrong channels");
-  impl_->require_room(out, in.frames());
-  return impl_->advance(in.frames(), in, out);
-}
-
-std::size_t Resampler::flush(OutputView out) {
-  impl_->require_room(out, lookahead_frames());
-  const auto repeat_last = [this](std::size_t /*frame*/, std::size_t channel) {
-    return impl_->lanes[channel].samples[impl_->filled - 1];
-  };
-  const std::size_t made = impl_->advance(lookahead_frames(), repeat_last, out);
-  reset();
-  return made;
-}
+std::size_t Resampler::process(InputView in, OutputView out) { return impl_->process(in, out); }
+std::size_t Resampler::process(DoubleInputView in, DoubleOutputView out) { return impl_->process(in, out); }
+std::size_t Resampler::flush(OutputView out) { return impl_->flush(out); }
+std::size_t Resampler::flush(DoubleOutputView out) { return impl_->flush(out); }
 
 void Resampler::reset() noexcept { impl_->reset(); }
 

@@ -31,6 +31,19 @@ std::vector<float> resampled(const ResamplerConfig& config, const std::vector<fl
   return resampled(resampler, input);
 }
 
+TEST(Resampler, DoublesKeepASmallSignalOnALargeOffset) {
+  constexpr double kLevel = 51.5074;
+  constexpr double kSize = 1e-7;
+  std::vector<double> in(1000);
+  for (std::size_t t = 0; t < in.size(); ++t) in[t] = kLevel + kSize * std::sin(0.1 * static_cast<double>(t));
+  Resampler resampler({.input_rate_hz = 300, .output_rate_hz = 200});
+  std::vector<double> out(resampler.max_output_frames(in.size()));
+  const std::size_t frames = resampler.process(interleaved(in, 1), interleaved(out, 1));
+  ASSERT_GT(frames, 600U);
+  for (std::size_t t = 50; t < frames; ++t)
+    ASSERT_NEAR((out[t] - kLevel) / kSize, std::sin(0.15 * static_cast<double>(t)), 1e-3);
+}
+
 TEST(Resampler, GivesTheSameToneAtTheNewRateWithNoDelay) {
   for (const auto& [from_hz, to_hz] : std::vector<std::pair<double, double>>{{44'100, 48'000},
                                                                              {48'000, 44'100},
