@@ -1,6 +1,6 @@
 add_executable(gaussline_cli
   main.cpp live_launcher.cpp
-  model_columns.cpp result_table.cpp
+  result_table.cpp
   classify.cpp labelled_input.cpp training_set.cpp
   convert.cpp
   demo.cpp demo_sources.cpp

@@ -4,10 +4,11 @@
 
 #include "commands.hpp"
 #include "common/console.hpp"
+#include "common/state_channels.hpp"
 #include "common/state_file.hpp"
+#include "common/state_filter.hpp"
 #include "confusion_table.hpp"
 #include "gaussline/classifier.hpp"
-#include "model_columns.hpp"
 #include "result_table.hpp"
 #include "training_set.hpp"
 
@@ -45,6 +46,7 @@ class Classify : public Command {
     options.text("--load", "FILE", load_, "Use a saved classifier in place of TRAIN");
     input_.declare_reading(options);
     output_.declare(options, false);
+    input_.declare_filters(options);
   }
 
   void run() override {
@@ -57,11 +59,10 @@ class Classify : public Command {
     std::optional<io::OutputFile> save_file;
     if (!save_.empty()) save_file.emplace(save_, inputs);
 
-    SavedState state = load_.empty() ? SavedState{} : read_state(load_);
     Classifier classifier =
-        load_.empty() ? trained(inputs, state.offsets) : load_part<Classifier>(state.stage, load_);
-    if (save_file) write_state(*save_file, {.stage = classifier.save(), .offsets = state.offsets});
-    if (test) apply(classifier, *test, inputs, state.offsets);
+        load_.empty() ? trained(inputs) : load_stage<Classifier>(read_state(load_), load_);
+    if (save_file) save_file->write(classifier.save());
+    if (test) apply(classifier, *test, inputs);
     if (save_file) {
       save_file->commit();
       say(fmt::format("Wrote {}", save_file->name()));
@@ -112,12 +113,10 @@ class Classify : public Command {
     return priors;
   }
 
-  /// Adds the files behind TRAIN to `inputs`, and gives the offsets that were taken off its channels.
-  [[nodiscard]] Classifier trained(std::vector<std::string>& inputs, std::vector<double>& offsets) const {
+  /// Adds the files behind TRAIN to `inputs`.
+  [[nodiscard]] Classifier trained(std::vector<std::string>& inputs) const {
     LabelledInput train(reading(paths_.front()));
     std::ranges::copy(train.input().description().files, std::back_inserter(inputs));
-    offsets = train.input().large_offsets(train.features());
-    train.input().take_off(train.features(), offsets);
     const TrainingSet set(train, paths_.front(), label_);
     Classifier classifier({.channels = set.channel_names.size(),
                            .labels = set.labels,
@@ -125,25 +124,26 @@ class Classify : public Command {
                            .density = density_.value_or(ClassDensity::kGaussianized),
                            .layers = layers_.value_or(0),
                            .components = components_.value_or(0),
-                           .channel_names = set.channel_names});
-    as_bad_data(paths_.front(),
-                [&] { classifier.fit(interleaved(set.samples, set.channel_names.size()), set.classes); });
+                           .channel_names = names_to_save(train.input())});
+    const auto fit = [&](const auto& samples) {
+      classifier.fit(interleaved(samples, set.channel_names.size()), set.classes);
+    };
+    as_bad_data(paths_.front(), [&] { std::visit(fit, set.samples); });
+    classifier.set_filter(train.input().filter());
+    // What it classifies is never the rest of TRAIN.
+    if (Filter* const filter = classifier.filter()) filter->reset();
     say(fmt::format("Learned {} classes from {} of {}", set.labels.size(),
                     counted(set.classes.size(), "frame"), counted(set.channel_names.size(), "channel")));
     return classifier;
   }
 
-  void apply(Classifier& classifier, LabelledInput& test, const std::vector<std::string>& inputs,
-             const std::vector<double>& offsets) const {
+  void apply(Classifier& classifier, LabelledInput& test, const std::vector<std::string>& inputs) const {
+    const std::string& origin = load_.empty() ? paths_.front() : load_;
+    match_channels(classifier, origin, test.input());
+    hand_over_filter(classifier, origin, test.input(), {.same_stream = false, .must_match = false});
     const ClassifierConfig& config = classifier.config();
     io::Description source = test.input().description();
     std::ranges::copy(inputs, std::back_inserter(source.files));
-    ChannelList columns =
-        match_columns(config.channel_names, config.channels, pick(source.channels, test.features()),
-                      !input_.channels.empty(), load_.empty() ? paths_.front() : load_, paths_.back());
-    for (std::size_t& column : columns) column = test.features()[column];
-    test.input().take_off(columns, offsets);
-    ChannelPicker choose(columns, source.channels.size());
     ResultTable::Columns headings{.numbers = {},
                                   .word = "predicted",
                                   .name = [&](InputView posteriors, std::size_t t, std::string& label) {
@@ -153,18 +153,18 @@ class Classify : public Command {
     ResultTable table(output_, source, headings, config.labels.size());
     ConfusionTable confusion(config.labels);
 
-    std::vector<float> numbers;
-    test.input().pass("Classifying", [&](OutputView block, const io::Extras& extras) {
-      const std::size_t classes = config.labels.size();
-      numbers.resize(block.frames() * classes);
-      const OutputView posteriors = interleaved(numbers, classes);
-      classifier.process(choose(block), posteriors);
-      table.write(posteriors, extras);
-      for (std::size_t t = 0; test.has_labels() && t < block.frames(); ++t) {
-        if (const std::string truth = test.label_of(block, extras, t); !truth.empty())
-          confusion.add(truth, most_probable(posteriors, t));
-      }
-    });
+    BlockBuffer buffer;
+    test.input().pass_exact("Classifying",
+                            [&]<class Sample>(FrameView<Sample> block, const io::Extras& extras) {
+                              const auto numbers = buffer.room<Sample>(block.frames(), config.labels.size());
+                              classifier.process(leading_channels(block, config.channels), numbers);
+                              const OutputView posteriors = buffer.as_floats(numbers);
+                              table.write(posteriors, extras);
+                              for (std::size_t t = 0; test.has_labels() && t < block.frames(); ++t) {
+                                if (const std::string truth = test.label_of(block, extras, t); !truth.empty())
+                                  confusion.add(truth, most_probable(posteriors, t));
+                              }
+                            });
     table.commit();
     for (const std::string& line : confusion.lines())
       output_.path == "-" ? say(line) : print_result(io::printable(line) + '\n');

@@ -17,14 +17,14 @@ class Convert : public Command {
   void declare(Options& options) override {
     input_.declare(options);
     output_.declare(options);
-    input_.declare_filters(options);
+    input_.declare_filters_and_resampling(options);
   }
 
   void run() override {
     Input input(input_, Selection::kAsRecorded);
     Output output(output_, input.description(), input.natural_order());
-    input.pass("Converting",
-               [&](OutputView block, const io::Extras& extras) { output.write(block, extras); });
+    input.pass_exact("Converting",
+                     [&](auto block, const io::Extras& extras) { output.write(block, extras); });
     output.commit();
   }
 

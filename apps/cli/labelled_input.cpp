@@ -36,15 +36,17 @@ std::string plain_label(std::string label) {
   return label.empty() ? "0" : label;
 }
 
-LabelledInput::LabelledInput(const InputOptions& options)
-    : input_(options, Selection::kChosenAndRest), features_(first_channels(input_.working_channels())) {
+LabelledInput::LabelledInput(const InputOptions& options) : input_(options, Selection::kChosenAndRest) {
   const std::string& label = options.read.text_column;
   if (label.empty()) return;
-  const std::vector<io::Channel>& channels = input_.description().channels;
   label_column_ = input_.description().find_column(label);
-  const auto named = std::ranges::find(channels, label, &io::Channel::name);
-  if (named != channels.end()) label_channel_ = named - channels.begin();
-  std::erase(features_, label_channel_);
+  const std::vector<io::Channel> recorded = pick(input_.description().channels, input_.natural_order());
+  const auto named = std::ranges::find(recorded, label, &io::Channel::name);
+  if (named == recorded.end()) return;
+  label_place_ = named - recorded.begin();
+  ChannelList features = first_channels(input_.working_channels());
+  std::erase(features, label_channel());
+  input_.rearrange(features);
 }
 
 std::string LabelledInput::name_columns() const {
@@ -55,11 +57,6 @@ std::string LabelledInput::name_columns() const {
   const std::vector<io::Channel>& channels = input_.description().channels;
   columns.insert(columns.end(), channels.begin(), channels.end());
   return name_some(columns);
-}
-
-std::string LabelledInput::label_of(InputView block, const io::Extras& extras, std::size_t frame) const {
-  return plain_label(label_column_ ? std::string(extras.cell(frame, *label_column_))
-                                   : fmt::format("{}", block(frame, *label_channel_)));
 }
 
 }  // namespace gaussline::cli

@@ -1,6 +1,8 @@
 // A recording in which one column, if it is there, gives each frame's class.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,24 +20,27 @@ namespace gaussline::cli {
 
 class LabelledInput {
  public:
-  /// `options.read.text_column` names the labels' column or channel.
+  /// `options.read.text_column` names the labels' column or channel, which is not a working one.
   explicit LabelledInput(const InputOptions& options);
 
   [[nodiscard]] Input& input() noexcept { return input_; }
-  [[nodiscard]] bool has_labels() const noexcept { return label_column_ || label_channel_; }
-  /// The block's channels that are not the label.
-  [[nodiscard]] const ChannelList& features() const noexcept { return features_; }
+  [[nodiscard]] bool has_labels() const noexcept { return label_column_ || label_place_; }
   /// The name of every column, for a message.
   [[nodiscard]] std::string name_columns() const;
 
   /// Empty if the frame has none.
-  [[nodiscard]] std::string label_of(InputView block, const io::Extras& extras, std::size_t frame) const;
+  [[nodiscard]] std::string label_of(const auto& block, const io::Extras& extras, std::size_t frame) const {
+    return plain_label(label_column_ ? std::string(extras.cell(frame, *label_column_))
+                                     : fmt::format("{}", block(frame, label_channel())));
+  }
 
  private:
+  [[nodiscard]] std::size_t label_channel() const { return input_.natural_order()[*label_place_]; }
+
   Input input_;
   std::optional<std::size_t> label_column_;
-  std::optional<std::size_t> label_channel_;
-  ChannelList features_;
+  /// Among the recording's channels, which holds however the input is rearranged.
+  std::optional<std::size_t> label_place_;
 };
 
 }  // namespace gaussline::cli

@@ -9,7 +9,9 @@
 #include "commands.hpp"
 #include "common/console.hpp"
 #include "common/output.hpp"
+#include "common/state_channels.hpp"
 #include "common/state_file.hpp"
+#include "common/state_filter.hpp"
 #include "gaussline/measurement.hpp"
 #include "price_report.hpp"
 #include "price_source.hpp"
@@ -88,7 +90,7 @@ Devices, joined by | in quotes; NAME:@FILE.csv takes the numbers from a file:
                      "For adjacent-channel power (default: what holds 99% of the input)");
     options.positive("--spacing", "HZ", spacing_hz_, "From channel to channel (default 1.25 bandwidths)");
     input_options_.declare(options);
-    input_options_.declare_filters(options);
+    input_options_.declare_filters_and_resampling(options);
     options.group("Learning");
     options.text("--save", "FILE", save_, "Write the statistics at the end");
     options.text("--load", "FILE", load_, "Add this recording to saved statistics");
@@ -100,8 +102,10 @@ Devices, joined by | in quotes; NAME:@FILE.csv takes the numbers from a file:
     check_options();
     const Device device = parse_device(spec_, [this](const std::string& path) { return numbers_in(path); });
     Input input(input_options_, Selection::kChosen);
+    std::optional<PriceAnalyser> loaded = load_for(input);
     description_ = input.description();
-    PriceAnalyser analyser = make_analyser(device);
+    const PriceConfig config = config_for(device, input);
+    PriceAnalyser analyser = loaded ? resumed(*std::move(loaded), config) : PriceAnalyser(config);
     PriceSource source(input, window_frames_, measures());
     inputs_.insert(inputs_.end(), description_.files.begin(), description_.files.end());
     std::optional<io::OutputFile> save_file;
@@ -114,7 +118,7 @@ Devices, joined by | in quotes; NAME:@FILE.csv takes the numbers from a file:
       for (std::size_t first = 0; first < block.frames(); first += block_frames_)
         analyser.process(block.slice(first, std::min(block_frames_, block.frames() - first)));
     });
-    if (save_file) write_state(*save_file, {.stage = analyser.save()});
+    if (save_file) save_file->write(save_with_filter(analyser, input));
     analyser.freeze();
     const std::uint64_t missing = analyser.status().counts.missing_samples;
     if (missing > 0) say(fmt::format("Left out {}", counted(missing, "missing sample")));
@@ -158,14 +162,24 @@ Devices, joined by | in quotes; NAME:@FILE.csv takes the numbers from a file:
     return numbers;
   }
 
-  [[nodiscard]] PriceAnalyser make_analyser(const Device& device) const {
+  [[nodiscard]] std::optional<PriceAnalyser> load_for(Input& input) const {
+    if (load_.empty()) return std::nullopt;
+    auto analyser = load_stage<PriceAnalyser>(read_state(load_), load_);
+    match_channels(analyser, load_, input);
+    // Version 1 saved no filter here, so a state without one may well have had this run's.
+    hand_over_filter(analyser, load_, input, {.must_match = false});
+    return analyser;
+  }
+
+  [[nodiscard]] PriceConfig config_for(const Device& device, const Input& input) const {
     PriceConfig config{
         .channels = description_.channels.size(),
         .window_frames = kWholeStream,
         // The theorem's statistics do not hold the output's own correlation, which --invert needs.
         .method = invert_ ? PriceMethod::kAuto : method_.value_or(PriceMethod::kAuto),
         .complex = complex_ || description_.complex,
-        .tap_vectors = device.taps() > 1 || !save_.empty() ? kTapVectorsOnFiles : kMinTapVectors};
+        .tap_vectors = device.taps() > 1 || !save_.empty() ? kTapVectorsOnFiles : kMinTapVectors,
+        .channel_names = names_to_save(input)};
     config.lags = lags_.value_or(config.complex ? kUsualIqLags : kUsualLags) + device.taps() - 1;
     for (std::size_t a = 0; cross_ && a < config.channels; ++a) {
       for (std::size_t b = a + 1; b < config.channels; ++b) config.pairs.push_back({a, b});
@@ -180,14 +194,14 @@ Devices, joined by | in quotes; NAME:@FILE.csv takes the numbers from a file:
     refuse_if(!config.complex && (bandwidth_hz_ || spacing_hz_),
               "--bandwidth and --spacing are for IQ; see --complex");
     if (bandwidth_hz_ || spacing_hz_) static_cast<void>(description_.require_rate());
-    if (load_.empty()) return PriceAnalyser(config);
+    return config;
+  }
 
-    auto analyser = load_part<PriceAnalyser>(read_state(load_).stage, load_);
+  [[nodiscard]] PriceAnalyser resumed(PriceAnalyser analyser, const PriceConfig& config) const {
     const PriceConfig& saved = analyser.config();
-    if (saved.channels != config.channels || saved.complex != config.complex ||
-        (cross_ && saved.pairs != config.pairs) || (lags_ && saved.lags != config.lags) ||
-        (method_ && saved.method != config.method)) {
-      throw std::invalid_argument(fmt::format("{} was saved with other channels or settings", load_));
+    if (saved.complex != config.complex || (cross_ && saved.pairs != config.pairs) ||
+        (lags_ && saved.lags != config.lags) || (method_ && saved.method != config.method)) {
+      throw std::invalid_argument(fmt::format("{} was saved with other settings", load_));
     }
     analyser.freeze(false);
     return analyser;

@@ -36,7 +36,7 @@ ResultTable::ResultTable(const OutputOptions& options, const io::Description& so
 
 void ResultTable::write(OutputView numbers, const io::Extras& extras) {
   if (recording_) return recording_->write(numbers, extras);
-  behind_(numbers, extras);
+  behind_(numbers, extras, [this](InputView rows, const io::Extras& with) { write_rows(rows, with); });
   rows_ += numbers.frames();
 }
 

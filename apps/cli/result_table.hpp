@@ -39,7 +39,7 @@ class ResultTable {
   std::optional<io::TableWriter> table_;
   std::optional<Output> recording_;
   std::uint64_t rows_ = 0;
-  WriteBehind behind_{[this](OutputView numbers, const io::Extras& extras) { write_rows(numbers, extras); }};
+  WriteBehind behind_;
 };
 
 }  // namespace gaussline::cli

@@ -8,7 +8,6 @@
 #include "common/console.hpp"
 #include "common/stage_job.hpp"
 #include "gaussline/density.hpp"
-#include "model_columns.hpp"
 #include "result_table.hpp"
 #include "score_report.hpp"
 
@@ -18,11 +17,12 @@ namespace {
 constexpr std::size_t kWholeInput = std::numeric_limits<std::size_t>::max();
 
 /// The blocks that a model is to be fitted to, which wait to be scored by it.
+template <class Sample>
 class HeldBlocks {
  public:
   explicit HeldBlocks(std::size_t channels) : channels_(channels) {}
 
-  void add(InputView block, const io::Extras& extras) {
+  void add(FrameView<const Sample> block, const io::Extras& extras) {
     if (samples_.size() + block.frames() * channels_ > kMaxWindowSamples) {
       throw std::invalid_argument(
           fmt::format("a model can be trained on at most {} frames of these channels; see --train",
@@ -34,9 +34,9 @@ class HeldBlocks {
     blocks_.emplace_back(block.frames(), extras);
   }
 
-  [[nodiscard]] OutputView frames() { return interleaved(samples_, channels_); }
+  [[nodiscard]] FrameView<Sample> frames() { return interleaved(samples_, channels_); }
 
-  void replay(const Input::BlockHandler& handle) {
+  void replay(const Input::Handler<Sample>& handle) {
     std::size_t first = 0;
     for (const auto& [count, extras] : blocks_)
       handle(frames().slice(std::exchange(first, first + count), count), extras);
@@ -44,11 +44,11 @@ class HeldBlocks {
 
  private:
   std::size_t channels_;
-  std::vector<float> samples_;
+  std::vector<Sample> samples_;
   std::vector<std::pair<std::size_t, io::Extras>> blocks_;
 };
 
-void warn_of_empty_channels(InputView frames, const std::vector<std::string>& names) {
+void warn_of_empty_channels(const auto& frames, const std::vector<std::string>& names) {
   for (std::size_t c = 0; c < names.size(); ++c) {
     std::size_t t = 0;
     while (t < frames.frames() && !std::isfinite(frames(t, c))) ++t;
@@ -94,7 +94,7 @@ class Score : public Command {
     options_.output.declare(options);
     options.flag("--blame", blame_columns_, "Add a column of each channel's blame, in nats");
     options.text("--plot", "FILE.svg", plot_path_, "Draw the scores over time");
-    options_.input.declare_filters(options);
+    options_.input.declare_filters_and_resampling(options);
     options.group("Learning");
     options_.declare_state(options);
   }
@@ -106,16 +106,10 @@ class Score : public Command {
       train_frames_ = train_frames_.value_or(kWholeInput);
     StageJob job(options_);
     io::OutputFile* const plot = job.side_file(plot_path_);
-    Density density = job.loads()
-                          ? job.resume_stage<Density>([this](DensityConfig& config) { configure(config); })
-                          : new_density(job);
+    auto density = job.make_stage<Density>([this](DensityConfig& config) { configure(config); });
     if (options_.thaw && density.status().frozen)
       throw std::invalid_argument("--thaw: layers and components cannot follow a stream");
-    const ChannelList columns =
-        match_columns(density.config().channel_names, density.config().channels, job.working_channels(),
-                      !options_.input.channels.empty(), options_.load, options_.input.path);
-    const std::vector<std::string> names = names_of(pick(job.working_channels(), columns));
-    job.take_off_offsets(columns);
+    const std::vector<std::string> names = names_of(job.input().working());
     io::Description source = job.source();
     if (!options_.input.resample_hz)
       std::ranges::copy(job.input().passed_over(), std::back_inserter(source.channels));
@@ -125,17 +119,19 @@ class Score : public Command {
     ResultTable table(options_.output, source, result_columns(names), width);
     ScoreReport report(names, job.input().description().rate_hz);
 
-    std::vector<float> numbers;
-    const Input::BlockHandler score = [&](OutputView block, const io::Extras& extras) {
-      numbers.resize(block.frames() * (width));
-      const OutputView scores = interleaved(numbers, width);
-      job.in_pieces(block, scores, [&](InputView in, OutputView out) { density.process(in, out); });
+    BlockBuffer buffer;
+    const auto score = [&]<class Sample>(FrameView<Sample> block, const io::Extras& extras) {
+      const auto numbers = buffer.room<Sample>(block.frames(), width);
+      job.in_pieces(block, numbers, [&](auto in, auto out) { return density.process(in, out); });
+      const OutputView scores = buffer.as_floats(numbers);
       report.add(scores);
       table.write(scores, extras);
     };
     const StreamCounts before = density.status().counts;
-    read(job, ChannelPicker(columns, job.input().working_channels()), density, score);
-    if (!density.status().ready) {
+    job.input().gives_doubles() ? read<double>(job.input(), density, score)
+                                : read<float>(job.input(), density, score);
+    // With --save, the rest may come in the next piece.
+    if (!density.status().ready && options_.save.empty()) {
       throw std::runtime_error(fmt::format("{} has too few frames with samples to learn a density from: {}",
                                            options_.input.path, density.status().counts.frames));
     }
@@ -159,13 +155,6 @@ class Score : public Command {
     config.components = components_.value_or(config.components);
   }
 
-  [[nodiscard]] Density new_density(const StageJob& job) const {
-    DensityConfig config{.channels = job.input().working_channels(),
-                         .channel_names = names_of(job.working_channels())};
-    configure(config);
-    return Density(config);
-  }
-
   [[nodiscard]] ResultTable::Columns result_columns(const std::vector<std::string>& names) const {
     const auto name = [names](InputView scores, std::size_t t, std::string& blamed) {
       name_blamed(scores, t, names, blamed);
@@ -177,23 +166,23 @@ class Score : public Command {
   }
 
   /// Hands every block to `score`, once any training is done.
-  void read(StageJob& job, ChannelPicker choose, Density& density, const Input::BlockHandler& score) const {
-    std::optional<HeldBlocks> held;
+  template <class Sample>
+  void read(Input& input, Density& density, const Input::Handler<Sample>& score) const {
+    std::optional<HeldBlocks<Sample>> held;
     if (train_frames_) held.emplace(density.config().channels);
     const auto train = [&] {
-      const InputView frames = held->frames();
-      as_bad_data(options_.input.path,
-                  [&] { density.fit(frames.slice(0, std::min(frames.frames(), *train_frames_))); });
-      warn_of_empty_channels(frames.slice(0, std::min(frames.frames(), *train_frames_)),
-                             density.config().channel_names);
+      const auto frames = held->frames().slice(0, std::min(held->frames().frames(), *train_frames_));
+      as_bad_data(options_.input.path, [&] { density.fit(frames); });
+      warn_of_empty_channels(frames, names_of(input.working()));
       held->replay(score);
       held.reset();
     };
-    const std::uint64_t frames = job.input().pass("Scoring", [&](OutputView block, const io::Extras& extras) {
-      if (!held) return score(choose(block), extras);
-      held->add(choose(block), extras);
-      if (held->frames().frames() >= *train_frames_) train();
-    });
+    const std::uint64_t frames =
+        input.pass_as<Sample>("Scoring", [&](FrameView<Sample> block, const io::Extras& extras) {
+          if (!held) return score(block, extras);
+          held->add(block, extras);
+          if (held->frames().frames() >= *train_frames_) train();
+        });
     if (held && *train_frames_ != kWholeInput) {
       throw std::runtime_error(
           fmt::format("--train asks for {} frames, but {} has only {}; --train all takes them all",

@@ -22,33 +22,14 @@ Results sources_of(const Separator& separator, const std::vector<io::Channel>& c
   return numbered_results("source", separator.config().components, keeps_unit ? unit : "");
 }
 
-void write_curves(io::OutputFile& file, const Separator& separator, const Input& input) {
+void write_curves(io::OutputFile& file, const Separator& separator, const ChannelList& order) {
   file.write("channel,reading,straightened\n");
-  for (std::size_t channel = 0; channel < separator.config().channels; ++channel) {
-    const SensorCurve& curve = separator.curve(channel);
+  for (std::size_t channel = 0; channel < order.size(); ++channel) {
+    const SensorCurve& curve = separator.curve(order[channel]);
     for (std::size_t k = 0; k < curve.knots; ++k)
-      file.write(
-          fmt::format("{},{},{}\n", channel, curve.readings[k] + input.taken_off(channel), curve.values[k]));
+      file.write(fmt::format("{},{},{}\n", channel, curve.readings[k] + curve.offset, curve.values[k]));
   }
 }
-
-/// The stage for a job that learns from the whole file first.
-struct WholeFile {
-  bool process(InputView in, OutputView out) {
-    return learning ? recording.learn(in) : recording.apply(in, out);
-  }
-  void freeze(bool frozen = true) {
-    learning = !frozen;
-    if (frozen) recording.finish(passes);
-  }
-  const SeparatorStatus& status() { return separator.status(); }
-  [[nodiscard]] std::vector<std::byte> save() const { return separator.save(); }
-
-  Separator& separator;
-  std::size_t passes;
-  RecordingSeparator recording{separator};
-  bool learning = true;
-};
 
 class Separate : public Command {
  public:
@@ -99,10 +80,11 @@ class Separate : public Command {
 
   void run() override {
     const bool removing = !removed_.empty();
+    options_.cleans = removing;
     options_.keep_unselected |= removing;
     StageJob job(options_);
     Separator separator = make_separator(job);
-    const std::vector<io::Channel> channels = job.working_channels();
+    const std::vector<io::Channel> channels = job.input().working();
     const Results sources = sources_of(separator, channels);
     const ChannelList removed = outputs_to_remove(sources);
     if (removing) {
@@ -118,22 +100,21 @@ class Separate : public Command {
     io::OutputFile* curves_file = job.side_file(curves_path_);
 
     // On a file, cleaning need not wait for a lock.
-    const bool learns_first = removing && !job.input().is_stream() && !separator.status().frozen;
-    const Results results = removing ? job.results_in_place() : sources;
+    if (removing && !job.input().is_stream() && !separator.frozen())
+      options_.passes = options_.passes.value_or(1);
+    std::optional<RecordingSeparator> whole;
+    if (options_.passes > 0U) whole.emplace(separator);
+    if (whole && removing) whole->remove(removed);
+    job.run(separator, removing ? Results{channels} : sources, whole ? &*whole : nullptr);
     std::optional<std::vector<std::uint64_t>> jumps;
-    if (const std::size_t passes = options_.passes.value_or(learns_first ? 1 : 0); passes > 0) {
-      WholeFile stage{separator, passes};
-      if (removing) stage.recording.remove(removed);
-      job.run(stage, results, passes);
-      if (!stage.recording.steady()) jumps = stage.recording.jumps();
-    } else {
-      job.run(separator, results);
-    }
+    if (whole && !whole->steady()) jumps = whole->jumps();
 
-    write_matrix(unmixing_file, separator.unmixing(), channels.size());
-    write_matrix(mixing_file, separator.mixing(), sources.channels.size());
-    write_matrix(mean_file, job.with_offsets(separator.mean()), channels.size());
-    if (curves_file != nullptr) write_curves(*curves_file, separator, job.input());
+    const ChannelList& order = job.input().chosen_order();
+    const ChannelList outputs = first_channels(sources.channels.size());
+    write_matrix(unmixing_file, separator.unmixing(), outputs, order);
+    write_matrix(mixing_file, separator.mixing(), order, outputs);
+    write_matrix(mean_file, separator.mean(), {0}, order);
+    if (curves_file != nullptr) write_curves(*curves_file, separator, order);
     job.finish();
     summarise_separation(separator, channels, removed, jumps);
   }

@@ -9,8 +9,8 @@
 
 #include "common/console.hpp"
 #include "common/interrupt.hpp"
+#include "common/state_channels.hpp"
 #include "gaussline/classifier.hpp"
-#include "model_columns.hpp"
 
 namespace gaussline::cli {
 namespace {
@@ -41,12 +41,12 @@ void require_enough(const SeenClasses& seen, const std::string& path, const std:
   warn(shortage + ", so it is never predicted");
 }
 
-void warn_of_unshared_channels(const TrainingSet& set) {
+void warn_of_unshared_channels(const TrainingSet& set, const auto& samples) {
   const std::size_t channels = set.channel_names.size();
   std::vector<bool> seen(set.labels.size() * channels);
   for (std::size_t t = 0; t < set.classes.size(); ++t) {
     for (std::size_t c = 0; c < channels; ++c) {
-      if (std::isfinite(set.samples[t * channels + c])) seen[c * set.labels.size() + set.classes[t]] = true;
+      if (std::isfinite(samples[t * channels + c])) seen[c * set.labels.size() + set.classes[t]] = true;
     }
   }
   for (std::size_t c = 0; c < channels; ++c) {
@@ -61,27 +61,29 @@ void warn_of_unshared_channels(const TrainingSet& set) {
 }  // namespace
 
 TrainingSet::TrainingSet(LabelledInput& input, const std::string& path, const std::string& label)
-    : channel_names(names_of(pick(input.input().description().channels, input.features()))) {
+    : channel_names(names_of(input.input().working())) {
   if (!input.has_labels())
     throw std::invalid_argument(
         fmt::format("--label: {} has no column '{}'; it has {}", path, label, input.name_columns()));
   if (channel_names.empty())
     throw std::runtime_error(fmt::format("{} has no numbers besides its labels", path));
+  if (input.input().gives_doubles()) samples = std::vector<double>();
   SeenClasses seen;
-  const std::uint64_t frames =
-      input.input().pass("Reading the classes", [&](OutputView block, const io::Extras& extras) {
+  const std::uint64_t frames = input.input().pass_exact(
+      "Reading the classes", [&]<class Sample>(FrameView<Sample> block, const io::Extras& extras) {
+        auto& kept = std::get<std::vector<Sample>>(samples);
         for (std::size_t t = 0; t < block.frames(); ++t) {
           const std::string name = input.label_of(block, extras, t);
           if (name.empty()) continue;
           SeenClass& each = seen.try_emplace(name, SeenClass{seen.size()}).first->second;
           ++each.frames;
           classes.push_back(each.first_seen_as);
-          for (const std::size_t channel : input.features()) samples.push_back(block(t, channel));
+          for (std::size_t c = 0; c < channel_names.size(); ++c) kept.push_back(block(t, c));
         }
         if (seen.size() > kMaxClasses)
           throw std::runtime_error(fmt::format("'{}' in {} has over {} different values; is it the label?",
                                                label, path, kMaxClasses));
-        if (samples.size() > kMaxWindowSamples)
+        if (kept.size() > kMaxWindowSamples)
           throw std::runtime_error(
               fmt::format("{} has over {} labelled samples; train on a part of it", path, kMaxWindowSamples));
       });
@@ -95,7 +97,7 @@ TrainingSet::TrainingSet(LabelledInput& input, const std::string& path, const st
   std::vector<std::size_t> sorted_as(labels.size());
   for (std::size_t k = 0; k < labels.size(); ++k) sorted_as[seen.at(labels[k]).first_seen_as] = k;
   for (std::size_t& index : classes) index = sorted_as[index];
-  warn_of_unshared_channels(*this);
+  std::visit([this](const auto& kept) { warn_of_unshared_channels(*this, kept); }, samples);
 }
 
 }  // namespace gaussline::cli

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "labelled_input.hpp"
@@ -13,8 +14,8 @@ struct TrainingSet {
   TrainingSet(LabelledInput& input, const std::string& path, const std::string& label);
 
   std::vector<std::string> channel_names;
-  /// Interleaved.
-  std::vector<float> samples;
+  /// Interleaved, as the input gives them.
+  std::variant<std::vector<float>, std::vector<double>> samples;
   /// Sorted.
   std::vector<std::string> labels;
   /// Each frame's place in `labels`.

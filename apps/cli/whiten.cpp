@@ -36,11 +36,11 @@ class Whiten : public Command {
     const std::size_t channels = whitener.config().channels;
     io::OutputFile* matrix_file = job.side_file(matrix_path_);
     io::OutputFile* mean_file = job.side_file(mean_path_);
-    job.run(whitener, whitener.config().form == WhiteningForm::kSymmetric
-                          ? job.unitless_results()
-                          : numbered_results("component", channels));
-    write_matrix(matrix_file, whitener.matrix(), channels);
-    write_matrix(mean_file, job.with_offsets(whitener.mean()), channels);
+    const bool symmetric = whitener.config().form == WhiteningForm::kSymmetric;
+    job.run(whitener, symmetric ? job.unitless_results() : numbered_results("component", channels));
+    const ChannelList& order = job.input().chosen_order();
+    write_matrix(matrix_file, whitener.matrix(), symmetric ? order : first_channels(channels), order);
+    write_matrix(mean_file, whitener.mean(), {0}, order);
     job.finish();
     const std::size_t rank = whitener.status().rank;
     say(fmt::format("Rank {} of {}{}", rank, channels,

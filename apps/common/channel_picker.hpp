@@ -2,15 +2,16 @@
 
 #include <cstddef>
 #include <utility>
-#include <vector>
 
+#include "block_buffer.hpp"
 #include "channel_list.hpp"
 #include "gaussline/frames.hpp"
 
 namespace gaussline::cli {
 
 /// The first `count` channels of an interleaved block.
-inline OutputView leading_channels(OutputView block, std::size_t count) noexcept {
+template <class Sample>
+FrameView<Sample> leading_channels(FrameView<Sample> block, std::size_t count) noexcept {
   return {block.channel(0), block.frames(), count, block.frame_stride(), 1};
 }
 
@@ -21,14 +22,15 @@ class ChannelPicker {
       : list_(std::move(list)), takes_all_(list_ == first_channels(from_channels)) {}
 
   /// The result lasts until the next call.
-  OutputView operator()(OutputView block) {
+  template <class Sample>
+  FrameView<Sample> operator()(FrameView<Sample> block) {
     if (takes_all_) return block;
-    samples_.resize(block.frames() * list_.size());
-    float* sample = samples_.data();
+    const auto picked = buffer_.room<Sample>(block.frames(), list_.size());
+    Sample* sample = picked.channel(0);
     for (std::size_t frame = 0; frame < block.frames(); ++frame) {
       for (const std::size_t channel : list_) *sample++ = block(frame, channel);
     }
-    return interleaved(samples_, list_.size());
+    return picked;
   }
 
   [[nodiscard]] bool takes_all() const noexcept { return takes_all_; }
@@ -36,7 +38,7 @@ class ChannelPicker {
  private:
   ChannelList list_;
   bool takes_all_;
-  std::vector<float> samples_;
+  BlockBuffer buffer_;
 };
 
 }  // namespace gaussline::cli

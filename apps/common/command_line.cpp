@@ -120,6 +120,7 @@ std::unique_ptr<Command> parse_command_line(std::span<const CommandFactory> fact
     const Command::Help help = command.help();
     names.push_back(help.name);
     Options options(*parser.add_subcommand(help.name, help.summary)->footer("Examples:\n" + help.examples));
+    declare_quiet(options);
     command.declare(options);
   }
   parser.footer(kOverview);

@@ -52,7 +52,15 @@ void InputOptions::declare_filters(Options& options) {
       [this](const std::string& item) { filter.notches_hz.push_back(Options::to_positive(item)); },
       "Take out these frequencies, such as mains hum");
   options.positive("--notch-q", "Q", filter.notch_q, "A notch's frequency over its width (default 30)");
+}
+
+void InputOptions::declare_filters_and_resampling(Options& options) {
+  declare_filters(options);
   options.positive("--resample", "HZ", resample_hz, "Then change the rate to this");
+}
+
+bool filters_anything(const FilterConfig& config) noexcept {
+  return config.highpass_hz != 0 || config.lowpass_hz != 0 || !config.notches_hz.empty();
 }
 
 void as_bad_data(const std::string& path, const std::function<void()>& call) {
@@ -65,11 +73,39 @@ void as_bad_data(const std::string& path, const std::function<void()>& call) {
 
 Input::Input(const InputOptions& options, Selection selection)
     : options_(options),
+      selection_(selection),
       is_stream_(options.path == "-" || std::filesystem::is_other(options.path)),
       reader_(io::open_reader(options.path, options.read)),
-      layout_(lay_out(options, selection, reader_->description().channels)),
-      description_(reader_->description()),
-      offsets_(layout_.sources.size()) {
+      layout_(lay_out(options, selection, reader_->description().channels)) {
+  follow_layout();
+}
+
+std::vector<io::Channel> Input::working() const {
+  return pick(description_.channels, first_channels(layout_.working));
+}
+
+void Input::rearrange(const ChannelList& working) {
+  ChannelList kept = working;
+  for (std::size_t channel = 0; channel < layout_.sources.size(); ++channel) {
+    if (selection_ != Selection::kChosen && !lists(working, channel)) kept.push_back(channel);
+  }
+  const auto renumbered = [&](const ChannelList& order, const ChannelList& among) {
+    ChannelList result;
+    for (const std::size_t channel : order) {
+      if (lists(among, channel)) result.push_back(std::ranges::find(among, channel) - among.begin());
+    }
+    return result;
+  };
+  layout_.chosen_order = renumbered(layout_.chosen_order, working);
+  layout_.natural_order = renumbered(layout_.natural_order, kept);
+  for (std::size_t& channel : kept) channel = layout_.sources[channel];
+  layout_.sources = kept;
+  layout_.working = working.size();
+  follow_layout();
+}
+
+void Input::follow_layout() {
+  description_ = reader_->description();
   description_.complex &= layout_.sources == first_channels(description_.channels.size());
   description_.channels = pick(description_.channels, layout_.sources);
   add_filter();
@@ -95,6 +131,7 @@ Input::Layout Input::lay_out(const InputOptions& options, Selection selection,
     }
   }
   layout.working = layout.sources.size();
+  layout.chosen_order = first_channels(layout.working);
   if (selection == Selection::kChosen) chosen = layout.sources;
   if (chosen.empty() || (layout.working == 0 && selection != Selection::kAsRecorded)) {
     throw std::invalid_argument("no signal channel is left to work on; choose some with --channels");
@@ -108,11 +145,11 @@ Input::Layout Input::lay_out(const InputOptions& options, Selection selection,
 
 void Input::add_filter() {
   FilterConfig config = options_.filter;
-  if (config.highpass_hz == 0 && config.lowpass_hz == 0 && config.notches_hz.empty()) return;
+  if (!filters_anything(config)) return;
   if (layout_.working == 0) throw std::invalid_argument("there is no signal channel to filter");
   config.channels = layout_.working;
   config.rate_hz = description_.require_rate();
-  filter_start_ = filter_.emplace(config).save();
+  set_filter(Filter(config));
 }
 
 void Input::add_resampler() {
@@ -132,31 +169,6 @@ void Input::add_resampler() {
   description_ = description_.resampled(config.output_rate_hz);
 }
 
-std::vector<double> Input::large_offsets(const ChannelList& channels) const {
-  std::vector<double> offsets;
-  for (const std::size_t channel : channels) offsets.push_back(description_.channels[channel].large_offset);
-  if (std::ranges::count(offsets, 0) == std::ssize(offsets)) offsets.clear();
-  return offsets;
-}
-
-void Input::take_off(const ChannelList& channels, const std::vector<double>& offsets) {
-  for (std::size_t k = 0; k < std::min(channels.size(), offsets.size()); ++k)
-    offsets_[channels[k]] = offsets[k];
-}
-
-double Input::taken_off(std::size_t channel) const noexcept {
-  return options_.filter.highpass_hz > 0 ? 0 : offsets_[channel];
-}
-
-void Input::subtract_offsets(OutputView block, const io::Extras& extras) const {
-  for (std::size_t c = 0; c < offsets_.size(); ++c) {
-    if (offsets_[c] == 0) continue;
-    const std::optional<std::size_t> column = reader_->description().channels[layout_.sources[c]].column;
-    for (std::size_t t = 0; t < block.frames(); ++t)
-      block(t, c) = static_cast<float>((column ? extras.number(t, *column) : block(t, c)) - offsets_[c]);
-  }
-}
-
 void Input::reopen() {
   const std::size_t channels = reader_->description().channels.size();
   reader_ = io::open_reader(options_.path, options_.read);
@@ -173,22 +185,30 @@ std::size_t Input::frames_to_read() const {
   return static_cast<std::size_t>(std::ceil(frames));
 }
 
-std::uint64_t Input::pass(const std::string& activity, const BlockHandler& handle) {
+std::uint64_t Input::pass(const std::string& activity, const Handler<float>& handle) {
+  BlockBuffer buffer;
+  return pass_exact(activity,
+                    [&](auto block, const io::Extras& extras) { handle(buffer.as_floats(block), extras); });
+}
+
+template <class Sample>
+std::uint64_t Input::pass_as(const std::string& activity, const Handler<Sample>& handle) {
+  using Block = FrameView<Sample>;
   if (passes_++ > 0) reopen();
-  if (filter_) filter_ = Filter::load(filter_start_);
+  filter_ = filter_start_;
   const std::size_t recorded_channels = reader_->description().channels.size();
   const std::size_t block_frames = frames_to_read();
-  std::vector<float> samples(block_frames * recorded_channels);
-  const OutputView raw = interleaved(samples, recorded_channels);
-  std::vector<float> resampled_samples(
+  std::vector<Sample> samples(block_frames * recorded_channels);
+  const Block raw = interleaved(samples, recorded_channels);
+  std::vector<Sample> resampled_samples(
       resampler_ ? layout_.sources.size() *
                        resampler_->max_output_frames(std::max(block_frames, resampler_->lookahead_frames()))
                  : 0);
-  const OutputView resampled = interleaved(resampled_samples, layout_.sources.size());
+  const Block resampled = interleaved(resampled_samples, layout_.sources.size());
   ChannelPicker choose(layout_.sources, recorded_channels);
 
   std::uint64_t frames_out = 0;
-  const auto deliver = [&](OutputView block, const io::Extras& extras) {
+  const auto deliver = [&](Block block, const io::Extras& extras) {
     handle(block, extras);
     frames_out += block.frames();
   };
@@ -197,9 +217,8 @@ std::uint64_t Input::pass(const std::string& activity, const BlockHandler& handl
     std::uint64_t frames_in = 0;
     stopped_ = false;
     while (!stopped_ && !interrupted()) {
-      const OutputView block = choose(raw.slice(0, reader_->read(raw)));
-      subtract_offsets(block, reader_->extras());
-      const OutputView working = leading_channels(block, layout_.working);
+      const Block block = choose(raw.slice(0, reader_->read(raw)));
+      const Block working = leading_channels(block, layout_.working);
       if (filter_) filter_->process(working, working);
       // The read that finds the end may still bring annotations.
       deliver(resampler_ ? resampled.slice(0, resampler_->process(block, resampled)) : block,
@@ -217,5 +236,8 @@ std::uint64_t Input::pass(const std::string& activity, const BlockHandler& handl
   }
   return frames_out;
 }
+
+template std::uint64_t Input::pass_as(const std::string&, const Handler<float>&);
+template std::uint64_t Input::pass_as(const std::string&, const Handler<double>&);
 
 }  // namespace gaussline::cli

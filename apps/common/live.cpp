@@ -1,7 +1,5 @@
 #include "live.hpp"
 
-#include "console.hpp"
-
 namespace gaussline::cli {
 namespace {
 
@@ -53,7 +51,6 @@ class Live : public Command {
     options.count("--port", "N", live_.port, 0, kMaxPort,
                   "Of the page, on 127.0.0.1 (default: any free one)");
     options.flag("--no-browser", live_.no_browser, "Only print the page's address");
-    declare_quiet(options);
   }
 
   void run() override { run_live(live_); }

@@ -23,7 +23,6 @@ void OutputOptions::declare(Options& options, bool required) {
   }
   options.text("--output-format", "EXT", format,
                "For a pipe or an odd name: wav, csv, tsv, edf, bdf, f32, cf32...");
-  declare_quiet(options);
 }
 
 void require_distinct_outputs(const std::vector<std::string>& paths) {
@@ -55,12 +54,6 @@ Output::Output(const OutputOptions& options, io::Description blocks, const Chann
   blocks.complex &= picker_.takes_all();
   blocks.channels = pick(blocks.channels, order);
   writer_ = io::open_writer(options.path, blocks, format);
-}
-
-void Output::write(OutputView block, const io::Extras& extras) {
-  // Samples that are only copied take less time to write than to hand to another core.
-  writer_->writes_text() ? behind_(block, extras) : writer_->write(picker_(block), extras);
-  frames_ += block.frames();
 }
 
 void Output::commit() {

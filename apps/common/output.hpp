@@ -32,7 +32,16 @@ class Output {
   /// `blocks` describes what `write` is given, and `order` picks the channels to keep from it.
   Output(const OutputOptions& options, io::Description blocks, const ChannelList& order);
 
-  void write(OutputView block, const io::Extras& extras);
+  template <class Sample>
+  void write(FrameView<Sample> block, const io::Extras& extras) {
+    const auto now = [this](FrameView<Sample> frames, const io::Extras& with) {
+      writer_->write(picker_(frames), with);
+    };
+    // Samples that are only copied take less time to write than to hand to another core.
+    writer_->writes_text() ? behind_(block, extras, now) : now(block, extras);
+    frames_ += block.frames();
+  }
+
   /// Makes the file appear, and says what it holds.
   void commit();
 
@@ -43,8 +52,7 @@ class Output {
   ChannelPicker picker_;
   std::unique_ptr<io::Writer> writer_;
   std::uint64_t frames_ = 0;
-  WriteBehind behind_{
-      [this](OutputView block, const io::Extras& extras) { writer_->write(picker_(block), extras); }};
+  WriteBehind behind_;
 };
 
 }  // namespace gaussline::cli

@@ -7,13 +7,14 @@
 
 #include "console.hpp"
 #include "interrupt.hpp"
+#include "state_filter.hpp"
 
 namespace gaussline::cli {
 namespace {
 
 constexpr std::size_t kMaxPasses = 1000;
 
-std::optional<SavedState> state_to_load(const StageOptions& options) {
+std::optional<std::vector<std::byte>> state_to_load(const StageOptions& options) {
   if (options.freeze && options.thaw) throw std::invalid_argument("give --freeze or --thaw, not both");
   if (options.freeze && options.passes > 0U)
     throw std::invalid_argument("--passes learns, which --freeze forbids");
@@ -25,25 +26,13 @@ std::optional<SavedState> state_to_load(const StageOptions& options) {
   return std::nullopt;
 }
 
-std::string filter_options(const std::optional<Filter>& filter) {
-  if (!filter) return "no filter";
-  const FilterConfig& config = filter->config();
-  std::string text;
-  if (config.highpass_hz > 0) text += fmt::format("--highpass {} ", config.highpass_hz);
-  if (config.lowpass_hz > 0) text += fmt::format("--lowpass {} ", config.lowpass_hz);
-  if (!config.notches_hz.empty()) text += fmt::format("--notch {} ", fmt::join(config.notches_hz, ","));
-  if (config.order != FilterConfig{}.order) text += fmt::format("--filter-order {} ", config.order);
-  if (config.notch_q != FilterConfig{}.notch_q) text += fmt::format("--notch-q {} ", config.notch_q);
-  return fmt::format("{}at {:.9g} Hz", text, config.rate_hz);
-}
-
 }  // namespace
 
 void StageOptions::declare(Options& options) {
   input.declare(options);
   output.declare(options);
   options.flag("--keep-unselected", keep_unselected, "Copy the channels that are not used, such as triggers");
-  input.declare_filters(options);
+  input.declare_filters_and_resampling(options);
   options.group("Learning");
   options.count("--passes", "N", passes, 0, kMaxPasses,
                 "Learn from the whole file N times, freeze, then apply");
@@ -86,20 +75,9 @@ io::Description StageJob::source() const {
   return description;
 }
 
-std::vector<io::Channel> StageJob::working_channels() const {
-  return pick(input_.description().channels, first_channels(input_.working_channels()));
-}
-
-Results StageJob::results_in_place() const {
-  Results results{working_channels()};
-  for (std::size_t c = 0; c < results.channels.size(); ++c)
-    results.channels[c].added_offset = input_.taken_off(c);
-  return results;
-}
-
 Results StageJob::unitless_results() const {
   Results results;
-  for (const io::Channel& channel : working_channels()) {
+  for (const io::Channel& channel : input_.working()) {
     results.channels.push_back({.name = channel.name, .column = channel.column});
   }
   return results;
@@ -112,41 +90,18 @@ io::OutputFile* StageJob::side_file(const std::string& path) {
   return &side_files_.emplace_back(path, inputs_);
 }
 
-void StageJob::take_off_offsets(const ChannelList& channels) {
-  offsets_ = saved_ ? saved_->offsets : input_.large_offsets(channels);
-  input_.take_off(channels, offsets_);
-}
-
-std::vector<double> StageJob::with_offsets(std::vector<double> mean) const {
-  for (std::size_t c = 0; c < mean.size(); ++c) mean[c] += input_.taken_off(c);
-  return mean;
-}
-
-void StageJob::check_loaded_channels(std::size_t channels) const {
-  if (channels == input_.working_channels()) return;
-  throw std::invalid_argument(fmt::format("{} was saved for {}, but the input has {}; see --channels",
-                                          options_.load, counted(channels, "channel"),
-                                          input_.working_channels()));
-}
-
 void StageJob::refuse_other_settings() const {
   throw std::invalid_argument(fmt::format(
       "{} was saved with other settings; leave the stage's options out to use its own", options_.load));
 }
 
-void StageJob::resume_filter() {
-  std::optional<Filter> saved;
-  if (!saved_->filter.empty()) saved = load_part<Filter>(saved_->filter, options_.load);
-  const std::string then = filter_options(saved);
-  const std::string now = filter_options(input_.filter());
-  if (then != now) {
-    const std::string mismatch =
-        fmt::format("{} was saved with {}, and this run has {}", options_.load, then, now);
-    if (!options_.freeze) throw std::invalid_argument(mismatch);
-    warn(mismatch);
-  }
-  // A frozen state is being applied to another recording, where the old filter's memory would be a click.
-  if (saved && !options_.freeze) input_.resume_filter(saved_->filter);
+void StageJob::resume(Stage& stage) {
+  match_channels(stage, options_.load, input_);
+  hand_over_filter(stage, options_.load, input_,
+                   {.same_stream = !options_.freeze,
+                    .must_match = !options_.freeze,
+                    .inherits = !(options_.freeze && options_.cleans)});
+  if (options_.freeze || options_.thaw) stage.freeze(options_.freeze);
 }
 
 void StageJob::open_output(const Results& results) {
@@ -163,35 +118,35 @@ void StageJob::open_output(const Results& results) {
   output_.emplace(options_.output, std::move(blocks), order);
 }
 
-void StageJob::in_pieces(InputView in, OutputView out, const Process& process) const {
-  for (std::size_t first = 0; first < in.frames(); first += options_.block_frames) {
-    const std::size_t count = std::min(options_.block_frames, in.frames() - first);
-    process(in.slice(first, count), out.slice(first, count));
-  }
-}
-
-void StageJob::process_block(OutputView block, const Process& process) const {
+template <class Sample>
+void StageJob::process_block(FrameView<Sample> block, Stage& stage, RecordingSeparator* whole,
+                             bool learning) const {
+  using Block = FrameView<Sample>;
   in_pieces(leading_channels(block, input_.working_channels()), leading_channels(block, result_channels_),
-            process);
+            [&](Block in, Block out) {
+              if (whole == nullptr) return stage.process(in, out);
+              return learning ? whole->learn(in) : whole->apply(in, out);
+            });
 }
 
-void StageJob::learn(std::size_t pass, std::size_t passes, const Process& process) {
-  input_.pass(fmt::format("Learning, pass {} of {}", pass + 1, passes),
-              [&](OutputView block, const io::Extras& /*extras*/) { process_block(block, process); });
+void StageJob::learn(Stage& stage, RecordingSeparator* whole, std::size_t pass, std::size_t passes) {
+  input_.pass_exact(
+      fmt::format("Learning, pass {} of {}", pass + 1, passes),
+      [&](auto block, const io::Extras& /*extras*/) { process_block(block, stage, whole, true); });
   throw_if_interrupted();
 }
 
-void StageJob::apply(const Process& process) {
-  input_.pass("Processing", [&](OutputView block, const io::Extras& extras) {
-    process_block(block, process);
-    output_->write(block, extras);
+void StageJob::apply(Stage& stage, RecordingSeparator* whole) {
+  BlockBuffer buffer;
+  input_.pass_exact("Processing", [&](auto block, const io::Extras& extras) {
+    process_block(block, stage, whole, false);
+    // Only the input's own channels have more digits than a float.
+    options_.cleans ? output_->write(block, extras) : output_->write(buffer.as_floats(block), extras);
   });
 }
 
-void StageJob::save(std::vector<std::byte> stage) {
-  SavedState state{.stage = std::move(stage), .offsets = offsets_};
-  if (input_.filter()) state.filter = input_.filter()->save();
-  write_state(*save_file_, state);
+void StageJob::save(Stage& stage) {
+  if (save_file_ != nullptr) save_file_->write(save_with_filter(stage, input_));
 }
 
 void StageJob::finish() {

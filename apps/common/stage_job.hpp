@@ -1,8 +1,8 @@
 // What every command that runs a stage over a recording does: load, learn, apply, save and report.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
-#include <functional>
 #include <list>
 #include <optional>
 #include <stdexcept>
@@ -10,9 +10,11 @@
 #include <type_traits>
 #include <vector>
 
+#include "gaussline/recording_separator.hpp"
 #include "gaussline/stage.hpp"
 #include "input.hpp"
 #include "output.hpp"
+#include "state_channels.hpp"
 #include "state_file.hpp"
 
 namespace gaussline::cli {
@@ -27,6 +29,9 @@ struct StageOptions {
   std::string load{};
   bool freeze = false;
   bool thaw = false;
+  /// The output is the input, less some of it. With --freeze it is then filtered only as the options say, so
+  /// that what was learned from filtered data can clean the raw recording.
+  bool cleans = false;
 
   void declare(Options& options);
   /// Only saving, loading and the block size.
@@ -52,43 +57,36 @@ class StageJob {
   [[nodiscard]] Input& input() noexcept { return input_; }
   /// The input's description, with every file that no output may replace.
   [[nodiscard]] io::Description source() const;
-  [[nodiscard]] std::vector<io::Channel> working_channels() const;
-  /// The same, with their offsets to be put back.
-  [[nodiscard]] Results results_in_place() const;
-  /// The same, less their units and ranges.
+  /// The working channels, less their units and ranges.
   [[nodiscard]] Results unitless_results() const;
   [[nodiscard]] bool loads() const noexcept { return saved_.has_value(); }
 
-  /// The stage from --load, or a new one. `configure` puts the user's settings into a config.
-  template <class Stage>
-  Stage make_stage(const auto& configure);
-
-  /// The stage from --load, whatever its channels.
-  template <class Stage>
-  Stage resume_stage(const auto& configure);
-
-  /// Takes the large offsets, or those of --load, off the stage's channels. `make_stage` does so itself.
-  void take_off_offsets(const ChannelList& channels);
-  /// A stage's mean, with them put back.
-  [[nodiscard]] std::vector<double> with_offsets(std::vector<double> mean) const;
+  /// The stage from --load, to whose channels and filter the input is then fitted, or a new one. `configure`
+  /// puts the user's settings into a config.
+  template <class Made>
+  Made make_stage(const auto& configure);
 
   /// A further file, opened now so that a bad path is refused before the work. Null for an empty path.
   io::OutputFile* side_file(const std::string& path);
 
-  /// Makes the learning passes, `usual_passes` unless --passes is given, then the one that gives the output.
-  template <class Stage>
-  void run(Stage& stage, const Results& results, std::size_t usual_passes = 0);
+  /// Makes the learning passes, then the one that gives the output. They go through `whole`, if there is one.
+  void run(auto& stage, const Results& results, RecordingSeparator* whole = nullptr);
 
   // In place of `run`, for a job that writes its own output.
 
-  using Process = std::function<void(InputView, OutputView)>;
-  /// Cuts the block as --block asks.
-  void in_pieces(InputView in, OutputView out, const Process& process) const;
+  /// Cuts the block as --block asks. `process(in, out)` returns what a stage's does.
+  void in_pieces(auto in, auto out, const auto& process) const {
+    for (std::size_t first = 0; first < in.frames(); first += options_.block_frames) {
+      const std::size_t count = std::min(options_.block_frames, in.frames() - first);
+      if (!process(in.slice(first, count), out.slice(first, count)))
+        throw std::logic_error("a stage refused the shape of its block");
+    }
+  }
   /// Saves the stage, and notes the faults that it has met since it had these counts.
   void conclude(auto& stage, const StreamCounts& before) {
     counts_before_ = before;
     counts_after_first_pass_ = stage.status().counts;
-    if (save_file_ != nullptr) save(stage.save());
+    save(stage);
   }
 
   /// Makes the files appear, and reports on them and on the stream's faults.
@@ -96,21 +94,21 @@ class StageJob {
 
  private:
   void open_output(const Results& results);
-  void learn(std::size_t pass, std::size_t passes, const Process& process);
-  void apply(const Process& process);
-  void process_block(OutputView block, const Process& process) const;
-  void check_loaded_channels(std::size_t channels) const;
-  void resume_filter();
+  void learn(Stage& stage, RecordingSeparator* whole, std::size_t pass, std::size_t passes);
+  void apply(Stage& stage, RecordingSeparator* whole);
+  template <class Sample>
+  void process_block(FrameView<Sample> block, Stage& stage, RecordingSeparator* whole, bool learning) const;
+  void resume(Stage& stage);
   [[noreturn]] void refuse_other_settings() const;
-  void save(std::vector<std::byte> stage);
+  void save(Stage& stage);
   void report_faults() const;
 
-  StageOptions options_;
-  std::optional<SavedState> saved_;
+  /// The command's own, which it may go on settling until `run`.
+  const StageOptions& options_;
+  std::optional<std::vector<std::byte>> saved_;
   Input input_;
   std::vector<std::string> inputs_;
   std::vector<std::string> outputs_;
-  std::vector<double> offsets_;
   std::optional<Output> output_;
   std::size_t result_channels_ = 0;
   std::list<io::OutputFile> side_files_;
@@ -119,49 +117,36 @@ class StageJob {
   StreamCounts counts_after_first_pass_;
 };
 
-template <class Stage>
-Stage StageJob::make_stage(const auto& configure) {
-  take_off_offsets(first_channels(input_.working_channels()));
+template <class Made>
+Made StageJob::make_stage(const auto& configure) {
   if (!saved_) {
-    std::remove_cvref_t<decltype(std::declval<Stage>().config())> config{.channels =
-                                                                             input_.working_channels()};
+    std::remove_cvref_t<decltype(std::declval<Made>().config())> config{
+        .channels = input_.working_channels(), .channel_names = names_to_save(input_)};
     configure(config);
-    return Stage(config);
+    return Made(config);
   }
-  auto stage = resume_stage<Stage>(configure);
-  check_loaded_channels(stage.config().channels);
-  return stage;
-}
-
-template <class Stage>
-Stage StageJob::resume_stage(const auto& configure) {
-  auto stage = load_part<Stage>(saved_->stage, options_.load);
+  auto stage = load_stage<Made>(*saved_, options_.load);
   auto wanted = stage.config();
   configure(wanted);
   // New stages' states hold their settings after any rounding, so repeating the first run's options is fine.
-  if (Stage(wanted).save() != Stage(stage.config()).save()) refuse_other_settings();
-  resume_filter();
-  if (options_.freeze || options_.thaw) stage.freeze(options_.freeze);
+  if (Made(wanted).save() != Made(stage.config()).save()) refuse_other_settings();
+  resume(stage);
   return stage;
 }
 
-template <class Stage>
-void StageJob::run(Stage& stage, const Results& results, std::size_t usual_passes) {
+void StageJob::run(auto& stage, const Results& results, RecordingSeparator* whole) {
   open_output(results);
-  const Process process = [&](InputView in, OutputView out) {
-    if (!stage.process(in, out)) throw std::logic_error("a stage refused the shape of its block");
-  };
-  const std::size_t passes = options_.passes.value_or(usual_passes);
+  const std::size_t passes = options_.passes.value_or(0);
   counts_before_ = stage.status().counts;
-  if (passes > 0 && stage.status().frozen) stage.freeze(false);
+  if (passes > 0) stage.freeze(false);
   for (std::size_t pass = 0; pass < passes; ++pass) {
-    learn(pass, passes, process);
+    learn(stage, whole, pass, passes);
     if (pass == 0) counts_after_first_pass_ = stage.status().counts;
   }
-  if (passes > 0) stage.freeze();
-  apply(process);
+  if (passes > 0) whole == nullptr ? stage.freeze() : whole->finish(passes);
+  apply(stage, whole);
   if (passes == 0) counts_after_first_pass_ = stage.status().counts;
-  if (save_file_ != nullptr) save(stage.save());
+  save(stage);
 }
 
 }  // namespace gaussline::cli

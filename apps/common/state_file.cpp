@@ -5,6 +5,8 @@
 #include <fstream>
 #include <system_error>
 
+#include "gaussline/stage.hpp"
+
 namespace gaussline::cli {
 namespace {
 
@@ -13,19 +15,16 @@ constexpr std::uintmax_t kMaxStateBytes = 2 * sizeof(float) * std::uintmax_t{kMa
 
 }  // namespace
 
-SavedState read_state(const std::string& path) {
+std::vector<std::byte> read_state(const std::string& path) {
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(path, error);
   if (error) throw std::system_error(error, "cannot load " + path);
   if (size > kMaxStateBytes) throw StateError(path + " is not a saved state");
-  SavedState state{.stage = std::vector<std::byte>(size)};
-  std::vector<std::byte>& bytes = state.stage;
+  std::vector<std::byte> bytes(size);
   if (!std::ifstream(path, std::ios::binary).read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes))) {
     throw std::system_error(errno, std::generic_category(), "cannot load " + path);
   }
-  return state;
+  return bytes;
 }
-
-void write_state(io::OutputFile& file, const SavedState& state) { file.write(state.stage); }
 
 }  // namespace gaussline::cli

@@ -3,9 +3,8 @@
 
 #include <functional>
 #include <future>
-#include <utility>
-#include <vector>
 
+#include "block_buffer.hpp"
 #include "gaussline/io.hpp"
 
 namespace gaussline::cli {
@@ -13,19 +12,14 @@ namespace gaussline::cli {
 /// Declare it after whatever `write` uses: destroying it waits for the block in hand.
 class WriteBehind {
  public:
-  using Write = std::function<void(OutputView block, const io::Extras& extras)>;
-
-  explicit WriteBehind(Write write) : write_(std::move(write)) {}
-
-  /// Throws what writing the one before it threw.
-  void operator()(OutputView block, const io::Extras& extras) {
+  /// Calls `write(block, extras)`. Throws what writing the one before it threw.
+  template <class Sample>
+  void operator()(FrameView<Sample> block, const io::Extras& extras, auto write) {
     finish();
     if (block.frame_stride() != block.channels() || block.frames() * block.channels() < kWorthAThread)
-      return write_(block, extras);
-    samples_.assign(block.channel(0), block.channel(0) + block.frames() * block.channels());
+      return write(block, extras);
     extras_ = extras;
-    pending_ =
-        std::async(std::launch::async, write_, interleaved(samples_, block.channels()), std::cref(extras_));
+    pending_ = std::async(std::launch::async, write, buffer_.copy<Sample>(block), std::cref(extras_));
   }
 
   void finish() {
@@ -36,8 +30,7 @@ class WriteBehind {
   /// In samples. A live pipe's small blocks are written at once.
   static constexpr std::size_t kWorthAThread = 8192;
 
-  Write write_;
-  std::vector<float> samples_;
+  BlockBuffer buffer_;
   io::Extras extras_;
   std::future<void> pending_;
 };

@@ -63,7 +63,9 @@ void tidy_names(Description& description) {
     }
   };
   for (std::size_t index = 0; index < description.channels.size(); ++index) {
-    tidy(description.channels[index], "ch" + std::to_string(index));
+    Channel& channel = description.channels[index];
+    channel.nameless |= trimmed(channel.name).empty();
+    tidy(channel, "ch" + std::to_string(index));
   }
   for (TextColumn& column : description.text_columns) tidy(column, "");
 }

@@ -12,12 +12,13 @@ inline bool is_interleaved(InputView view) {
   return view.frame_stride() == view.channels();
 }
 
-inline void copy_frames(InputView from, OutputView to) {
+template <class From, class To>
+void copy_frames(FrameView<From> from, FrameView<To> to) {
   for (std::size_t channel = 0; channel < from.channels(); ++channel) {
-    const float* source = from.channel(channel);
-    float* target = to.channel(channel);
+    const From* source = from.channel(channel);
+    To* target = to.channel(channel);
     for (std::size_t frame = 0; frame < from.frames(); ++frame) {
-      target[frame * to.frame_stride()] = source[frame * from.frame_stride()];
+      target[frame * to.frame_stride()] = static_cast<To>(source[frame * from.frame_stride()]);
     }
   }
 }

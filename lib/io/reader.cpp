@@ -61,20 +61,34 @@ std::string format_name(const std::string& path, const std::string& format) {
   return lowercase(name.starts_with('.') ? name.substr(1) : name);
 }
 
-std::size_t Reader::read(OutputView out) {
-  const std::size_t channels = description_.channels.size();
-  if (out.channels() != channels || out.frames() == 0) {
+void Reader::start_read(std::size_t frames, std::size_t channels) {
+  if (channels != description_.channels.size() || frames == 0) {
     throw UsageError("a read needs room for at least one frame of every channel");
   }
   extras_.cells.clear();
   extras_.text.clear();
   extras_.annotations.clear();
-  if (is_interleaved(out)) return read_interleaved(out.channel(0), out.frames());
-  scratch_.resize(out.frames() * channels);
+}
+
+template <class Sample>
+std::size_t Reader::read_by_copy(FrameView<Sample> out) {
+  scratch_.resize(out.frames() * out.channels());
   const std::size_t frames = read_interleaved(scratch_.data(), out.frames());
-  copy_frames(interleaved(scratch_.data(), frames, channels), out);
+  copy_frames(interleaved(scratch_.data(), frames, out.channels()), out);
   return frames;
 }
+
+std::size_t Reader::read(OutputView out) {
+  start_read(out.frames(), out.channels());
+  return is_interleaved(out) ? read_interleaved(out.channel(0), out.frames()) : read_by_copy(out);
+}
+
+std::size_t Reader::read(DoubleOutputView out) {
+  start_read(out.frames(), out.channels());
+  return read_doubles(out);
+}
+
+std::size_t Reader::read_doubles(DoubleOutputView out) { return read_by_copy(out); }
 
 std::unique_ptr<Reader> open_reader(const std::string& path, const ReadOptions& options) {
   if (options.rate_hz && !is_usable_rate(*options.rate_hz)) {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <filesystem>
 
 #include "gaussline/io/errors.hpp"
@@ -13,21 +12,32 @@
 
 namespace gaussline::io {
 
-void Writer::write(InputView in, const Extras& extras) {
-  if (in.channels() != channels_) throw UsageError("a block has other channels than the output");
-  if (in.frames() > 0 && is_interleaved(in) && added_offsets_.empty())
-    return write_interleaved(in.channel(0), in.frames(), extras);
+void Writer::require_channels(std::size_t channels) const {
+  if (channels != channels_) throw UsageError("a block has other channels than the output");
+}
+
+template <class Sample>
+void Writer::write_by_copy(FrameView<const Sample> in, const Extras& extras) {
   scratch_.resize(in.frames() * channels_);
   if (in.frames() > 0) copy_frames(in, interleaved(scratch_, channels_));
-  for (std::size_t i = 0; !added_offsets_.empty() && i < scratch_.size(); ++i)
-    scratch_[i] = static_cast<float>(scratch_[i] + added_offsets_[i % channels_]);
   write_interleaved(scratch_.data(), in.frames(), extras);
 }
 
-namespace {
+void Writer::write(InputView in, const Extras& extras) {
+  require_channels(in.channels());
+  if (in.frames() > 0 && is_interleaved(in)) return write_interleaved(in.channel(0), in.frames(), extras);
+  write_by_copy(in, extras);
+}
 
-std::unique_ptr<Writer> writer_for(const std::string& path, const Description& description,
-                                   const std::string& format) {
+void Writer::write(DoubleInputView in, const Extras& extras) {
+  require_channels(in.channels());
+  write_doubles(in, extras);
+}
+
+void Writer::write_doubles(DoubleInputView in, const Extras& extras) { write_by_copy(in, extras); }
+
+std::unique_ptr<Writer> open_writer(const std::string& path, const Description& description,
+                                    const std::string& format) {
   if (description.channels.empty() || description.channels.size() > kMaxChannels) {
     throw UsageError(fmt::format("an output has 1 to {} channels", kMaxChannels));
   }
@@ -46,19 +56,6 @@ std::unique_ptr<Writer> writer_for(const std::string& path, const Description& d
   if (const RawFormat* raw = find_raw_format(name)) return write_raw(path, description, *raw);
   throw UsageError((name.empty() ? printable(path) + " has no extension" : "cannot write " + excerpt(name)) +
                    "; the output formats are wav, csv, tsv, edf, bdf, f32, cf32, cs16 and cu8");
-}
-
-}  // namespace
-
-std::unique_ptr<Writer> open_writer(const std::string& path, const Description& description,
-                                    const std::string& format) {
-  std::unique_ptr<Writer> writer = writer_for(path, description, format);
-  const auto adds = [](const Channel& channel) { return channel.added_offset != 0; };
-  if (!writer->writes_text() && std::ranges::any_of(description.channels, adds)) {
-    for (const Channel& channel : description.channels)
-      writer->added_offsets_.push_back(channel.added_offset);
-  }
-  return writer;
 }
 
 }  // namespace gaussline::io

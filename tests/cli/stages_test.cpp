@@ -219,12 +219,13 @@ TEST_F(Stages, CleaningAPipeResumesBitForBit) {
 TEST_F(Stages, AStateThatDoesNotFitIsRefused) {
   run("gaussline whiten in.wav -o out.wav --highpass 1 --save state; head -c -9 state >cut");
   const std::string load = "gaussline whiten in.wav -o out.wav --load ";
-  expect_refusal(load + "state", 2, "saved with --highpass 1");
+  expect_refusal(load + "state --highpass 2", 2, "saved with --highpass 1");
   expect_refusal(load + "state --highpass 1 --channels 0,1", 2, "3 channels");
   expect_refusal(load + "state --highpass 1 --form principal", 2, "other settings");
   expect_refusal(load + "cut --highpass 1", 1, "cut");
   expect_refusal("gaussline separate in.wav -o out.wav --load state --highpass 1", 1, "whitener");
-  EXPECT_THAT(run(load + "state --freeze").err, HasSubstr("warning: state was saved with --highpass 1"));
+  EXPECT_THAT(run(load + "state --freeze --notch 50").err,
+              HasSubstr("warning: state was saved with --highpass 1"));
 }
 
 TEST_F(Stages, MissingSamplesAreCountedOnce) {

@@ -70,6 +70,16 @@ TEST_F(Usage, QuietSaysNothing) {
   EXPECT_EQ(run("gaussline separate in.wav -o out.wav --quiet").err, "");
 }
 
+TEST_F(Usage, EveryCommandCanBeQuiet) {
+  write_signals("in.wav", three_sources(2000));
+  for (const std::string command : {"info in.wav", "price in.wav --device sign --save state",
+                                    "demo --duration 1", "paper fig3 --quick"}) {
+    const Outcome outcome = run("gaussline " + command + " --quiet");
+    EXPECT_EQ(outcome.err, "");
+    EXPECT_NE(outcome.out, "");
+  }
+}
+
 TEST_F(Usage, ShowsProgressOnATerminal) {
   write_signals("in.wav", three_sources(20'000));
   const Outcome outcome =

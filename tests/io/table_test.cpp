@@ -82,7 +82,7 @@ TEST_F(Table, ReadsNotesBesideAnOscilloscopesSamples) {
   EXPECT_EQ(got.rate_hz, 2);
 }
 
-TEST_F(Table, RoundsEveryLengthOfNumberAsStrtofDoes) {
+TEST_F(Table, RoundsEveryLengthOfNumberAsStrtofAndStrtodDo) {
   std::mt19937 random(1);
   const auto digits = [&] {
     std::string text(random() % 10, '0');
@@ -96,15 +96,21 @@ TEST_F(Table, RoundsEveryLengthOfNumberAsStrtofDoes) {
     return text.str();
   };
   Samples expected;
+  std::vector<double> exact;
   const std::string text = rows(50'000, [&](int k) {
     std::string number = (k % 2 == 0 ? "-" : "") + digits() + (k % 5 == 0 ? "" : ".") + digits() + "5";
     if (k % 3 == 0 && k % 5 != 0) number += digits() + digits();
     if (k % 11 == 0) number = near_tie(k);
     if (k % 7 == 0) number += "e-3";
     expected.push_back(std::strtof(number.c_str(), nullptr));
+    exact.push_back(std::strtod(number.c_str(), nullptr));
     return number;
   });
   EXPECT_EQ(table(text).samples, expected);
+  const auto reader = open_reader(put("exact.csv", text));
+  std::vector<double> got;
+  for (double sample = 0; reader->read(interleaved(&sample, 1, 1)) > 0;) got.push_back(sample);
+  EXPECT_EQ(got, exact);
 }
 
 TEST_F(Table, MissingSamplesKeepTheirPlaces) {

@@ -34,11 +34,8 @@ struct Channel {
   /// Its column in the source table. A sample that reaches a CSV output unchanged keeps all its digits.
   std::optional<std::size_t> column{};
   std::optional<Calibration> calibration{};
-  /// In a table, the level of a column that varies too little about it for floats; else 0. The samples still
-  /// hold it, and `Extras::number` has all their digits.
-  double large_offset = 0;
-  /// For a writer: what to add to each sample. A table then keeps more digits than a float has.
-  double added_offset = 0;
+  /// The file gives it no name, so `name` is the reader's: ch0, or I and Q.
+  bool nameless = false;
 };
 
 /// A table's column that is not a channel: times, dates, labels, notes.

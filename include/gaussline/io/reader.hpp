@@ -35,6 +35,10 @@ class Reader {
   /// and perhaps fewer than fit before it. A missing sample is NaN. A signal whose handler lacks SA_RESTART
   /// ends a wait on a pipe, and the input with it.
   std::size_t read(OutputView out);
+  /// The same, with all the digits of a table. Other formats give their floats.
+  std::size_t read(DoubleOutputView out);
+  /// Whether doubles get more from it than floats do.
+  [[nodiscard]] virtual bool reads_text() const noexcept { return false; }
 
   [[nodiscard]] const Description& description() const noexcept { return description_; }
   /// What came with the last `read`, the one that returned 0 included.
@@ -44,6 +48,7 @@ class Reader {
 
  protected:
   virtual std::size_t read_interleaved(float* samples, std::size_t frames) = 0;
+  virtual std::size_t read_doubles(DoubleOutputView out);
 
   Description description_;
   Extras extras_;
@@ -51,6 +56,10 @@ class Reader {
 
  private:
   friend std::unique_ptr<Reader> open_reader(const std::string& path, const ReadOptions& options);
+
+  void start_read(std::size_t frames, std::size_t channels);
+  template <class Sample>
+  std::size_t read_by_copy(FrameView<Sample> out);
 
   std::vector<float> scratch_;
 };

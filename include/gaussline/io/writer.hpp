@@ -21,6 +21,8 @@ class Writer {
 
   /// Fastest if `in` is interleaved. A description with text columns needs the extras of the same frames.
   void write(InputView in, const Extras& extras = {});
+  /// A table keeps all their digits, and other formats get floats.
+  void write(DoubleInputView in, const Extras& extras = {});
   virtual void commit() = 0;
   /// Whether it spells out each sample, which takes far longer than copying it.
   [[nodiscard]] virtual bool writes_text() const noexcept { return false; }
@@ -30,16 +32,16 @@ class Writer {
 
  protected:
   virtual void write_interleaved(const float* samples, std::size_t frames, const Extras& extras) = 0;
+  virtual void write_doubles(DoubleInputView in, const Extras& extras);
 
   std::size_t channels_;
   std::vector<std::string> warnings_;
 
  private:
-  friend std::unique_ptr<Writer> open_writer(const std::string& path, const Description& description,
-                                             const std::string& format);
+  void require_channels(std::size_t channels) const;
+  template <class Sample>
+  void write_by_copy(FrameView<const Sample> in, const Extras& extras);
 
-  /// Empty if all are 0, or the format adds them itself.
-  std::vector<double> added_offsets_;
   std::vector<float> scratch_;
 };
 

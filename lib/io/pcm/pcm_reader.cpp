@@ -43,6 +43,7 @@ void PcmReader::pair_channels() {
   description_.complex = true;
   for (std::size_t index = 0; index < channels.size(); ++index) {
     channels[index].name = index % 2 == 0 ? "I" : "Q";
+    channels[index].nameless = true;
     if (channels.size() > 2) channels[index].name += std::to_string(index / 2);
   }
 }

@@ -37,7 +37,7 @@ class CellCursor {
   /// The fast way: takes up to `count` cells for as long as they are plain, finite numbers, and returns how
   /// many. Each gets a decimal point, and its place is counted from `origin`. The line must be followed by
   /// `kShortDecimalReach` NULs.
-  [[gnu::noinline]] std::size_t next_numbers(char decimal_mark, std::size_t count, float* values,
+  [[gnu::noinline]] std::size_t next_numbers(char decimal_mark, std::size_t count, double* values,
                                              Extras::Extent* extents, const char* origin) {
     // A copy can stay in registers, where this object would be reloaded after every character stored.
     CellCursor cursor = *this;
@@ -61,7 +61,7 @@ class CellCursor {
   [[nodiscard]] bool ends_cell(const char* stop) const { return is_delimiter(*stop) || stop == end_; }
 
   /// The size of the cell ahead if it is a plain, finite number; else 0.
-  std::size_t parse_number(char decimal_mark, float& value) {
+  std::size_t parse_number(char decimal_mark, double& value) {
     const ShortDecimal number = parse_short_decimal(at_, decimal_mark);
     if (number.size == 0 || !ends_cell(at_ + number.size))
       return parse_long_number(*this, decimal_mark, value);
@@ -70,10 +70,12 @@ class CellCursor {
     return number.size;
   }
 
-  [[gnu::noinline]] static std::size_t parse_long_number(CellCursor cursor, char decimal_mark, float& value) {
+  [[gnu::noinline]] static std::size_t parse_long_number(CellCursor cursor, char decimal_mark,
+                                                         double& value) {
     const auto [stop, error] = fast_float::from_chars_advanced(
         cursor.at_, cursor.end_, value, fast_float::parse_options(fast_float::general, decimal_mark));
-    if (error != std::errc() || !cursor.ends_cell(stop) || !std::isfinite(value)) return 0;
+    if (error != std::errc() || !cursor.ends_cell(stop) || !std::isfinite(static_cast<float>(value)))
+      return 0;
     const std::span<char> cell(cursor.at_, stop - cursor.at_);
     if (decimal_mark != '.') std::ranges::replace(cell, decimal_mark, '.');
     return cell.size();

@@ -7,7 +7,6 @@
 #include <functional>
 #include <set>
 
-#include "base/offset.hpp"
 #include "io/channel_names.hpp"
 #include "io/limits.hpp"
 #include "io/table/timing.hpp"
@@ -18,8 +17,6 @@ namespace {
 
 /// Fewer whole numbers than this may all differ by chance.
 constexpr std::size_t kFewestKeys = 16;
-/// In median deviations. Under it, a float still has a thousand steps to a deviation.
-constexpr double kLargeOffset = 8192;
 
 bool is_time_word(std::string_view word) {
   return is_one_of(word, {"time", "times", "timestamp", "timestamps", "datetime", "date", "elapsed", "millis",
@@ -84,12 +81,6 @@ class ColumnSample {
     const bool key = names_key && numbers_.size() >= kFewestKeys &&
                      std::set(numbers_.begin(), numbers_.end()).size() == numbers_.size();
     return whole && (counter || key || names_event_codes(name)) ? Role::kAuxiliary : Role::kSignal;
-  }
-
-  [[nodiscard]] double offset() const {
-    std::vector<double> finite = numbers_;
-    std::erase_if(finite, [](double value) { return !std::isfinite(value); });
-    return large_offset(std::move(finite), kLargeOffset);
   }
 
   /// In seconds, or empty if their unit is unclear.
@@ -239,9 +230,8 @@ Columns assign_columns(const Layout& layout, const std::string& text_column) {
       if (!description.rate_hz) take_rate(sample, columns);
     } else if (sample.is_numeric()) {
       columns.uses.push_back(ColumnUse::kChannel);
-      description.channels.push_back({sample.name, sample.unit,
-                                      sample.role(leads, layout.header_line.has_value()), column,
-                                      std::nullopt, sample.offset()});
+      description.channels.push_back(
+          {sample.name, sample.unit, sample.role(leads, layout.header_line.has_value()), column});
     } else {
       add_text_column(sample, column, columns);
     }

@@ -20,7 +20,7 @@ class CsvWriter final : public Writer {
     for (std::size_t index = 0; index < channels_; ++index) {
       const Channel& channel = description.channels[index];
       add_texts_before(channel.column);
-      fields_.push_back({channel.name, channel.unit, channel.column, index, channel.added_offset});
+      fields_.push_back({channel.name, channel.unit, channel.column, index});
     }
     add_texts_before(std::nullopt);
     write_heading(kTimeHeading, &Field::name);
@@ -36,7 +36,6 @@ class CsvWriter final : public Writer {
     std::string unit;
     std::optional<std::size_t> column;
     std::optional<std::size_t> channel;
-    double added_offset = 0;
   };
 
   void write_heading(std::string_view time_heading, std::string Field::*part) {
@@ -45,23 +44,30 @@ class CsvWriter final : public Writer {
     rows_.end_row();
   }
 
-  /// A float cannot hold every digit of a long counter, so an unchanged sample is copied as text.
-  void add_sample(float sample, const Field& field, const Extras& extras, std::size_t frame) {
+  /// A sample may not hold every digit of a long counter, so an unchanged one is copied as text.
+  template <class Sample>
+  void add_sample(Sample sample, const Field& field, const Extras& extras, std::size_t frame) {
     if (field.column && has_cell(extras, frame, *field.column)) {
       const std::string_view cell = extras.cell(frame, *field.column);
       const std::optional<double> original = to_double(cell);
-      if (original && static_cast<float>(*original - field.added_offset) == sample)
-        return rows_.add_plain(cell);
+      if (original && static_cast<Sample>(*original) == sample) return rows_.add_plain(cell);
     }
-    field.added_offset == 0 ? rows_.add(sample) : rows_.add(sample + field.added_offset);
+    rows_.add(sample);
   }
 
   void write_interleaved(const float* samples, std::size_t frames, const Extras& extras) override {
-    for (std::size_t frame = 0; frame < frames; ++frame) {
+    write_rows(interleaved(samples, frames, channels_), extras);
+  }
+
+  void write_doubles(DoubleInputView in, const Extras& extras) override { write_rows(in, extras); }
+
+  template <class Sample>
+  void write_rows(FrameView<const Sample> in, const Extras& extras) {
+    for (std::size_t frame = 0; frame < in.frames(); ++frame) {
       rows_.start_frame();
       for (const Field& field : fields_) {
         if (field.channel) {
-          add_sample(samples[frame * channels_ + *field.channel], field, extras, frame);
+          add_sample(in(frame, *field.channel), field, extras, frame);
         } else {
           rows_.add(carried_cell(extras, frame, *field.column));
         }

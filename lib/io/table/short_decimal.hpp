@@ -35,44 +35,48 @@ inline DigitRun leading_digits(const char* text) {
 }
 
 struct ShortDecimal {
-  float value = 0;
+  double value = 0;
   /// 0 if the text is no short decimal.
   std::size_t size = 0;
   /// Where the whole part ends, and so where the mark is, if there is one.
   std::size_t mark = 0;
 };
 
-/// Whether an error of a few dozen units in a double's last place could change the float that it rounds to.
-inline bool is_near_float_tie(double value) {
-  constexpr std::uint64_t kTie = std::uint64_t{1} << 28;
-  constexpr std::uint64_t kMargin = 64;
-  return (std::bit_cast<std::uint64_t>(value) + kTie + kMargin) % (2 * kTie) <= 2 * kMargin;
-}
-
-/// Takes up to seven whole digits and about thirty characters, with no exponent. It rounds correctly, since
-/// it turns down the rare number whose double is too close to call.
+/// Takes up to 7 whole digits and 19 significant ones, with no exponent, and rounds correctly.
 inline ShortDecimal parse_short_decimal(const char* text, char decimal_mark) {
-  static constexpr std::array<double, 9> kShifts{1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8};
-  constexpr std::size_t kLongest = 32;
-  const auto negative = static_cast<std::uint32_t>(*text == '-');
+  constexpr std::size_t kMostDigits = 19;
+  constexpr std::size_t kExactDigits = 15;
+  static constexpr auto kPowers = [] {
+    std::array<std::uint64_t, kMostDigits + 1> powers{1};
+    for (std::size_t k = 1; k < powers.size(); ++k) powers[k] = 10 * powers[k - 1];
+    return powers;
+  }();
+  const auto negative = static_cast<std::uint64_t>(*text == '-');
   DigitRun run = leading_digits(text + negative);
   if (run.size == 0 || run.size == 8) return {};
-  const std::size_t mark = negative + run.size;
-  std::size_t size = mark;
-  double magnitude = run.value;
-  if (text[mark] == decimal_mark) {
-    double place = 1;
-    ++size;
-    do {
-      run = leading_digits(text + size);
-      size += run.size;
-      place *= kShifts[run.size];
-      magnitude += run.value * place;
-    } while (run.size == 8 && size <= kLongest);
+  const std::size_t whole = run.size;
+  const std::size_t mark = negative + whole;
+  const bool has_mark = text[mark] == decimal_mark;
+  std::uint64_t digits = run.value;
+  std::size_t places = 0;
+  for (bool more = has_mark; more; more = run.size == 8) {
+    run = leading_digits(text + mark + 1 + places);
+    if (digits >= kPowers[kMostDigits - run.size]) return {};
+    digits = digits * kPowers[run.size] + run.value;
+    places += run.size;
   }
-  if (size > kLongest || is_near_float_tie(magnitude)) return {};
-  const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(magnitude));
-  return {std::bit_cast<float>(bits | negative << 31), size, mark};
+  double magnitude = 0;
+  if (whole + places <= kExactDigits) {
+    magnitude = static_cast<double>(static_cast<std::int64_t>(digits)) /
+                static_cast<double>(static_cast<std::int64_t>(kPowers[places]));
+  } else {
+    const auto rounded = fast_float::compute_float<fast_float::binary_format<double>>(
+        -static_cast<std::int64_t>(places), digits);
+    if (rounded.power2 < 0) return {};
+    fast_float::to_float(false, rounded, magnitude);
+  }
+  return {std::bit_cast<double>(std::bit_cast<std::uint64_t>(magnitude) | negative << 63),
+          has_mark ? mark + 1 + places : mark, mark};
 }
 
 }  // namespace gaussline::io

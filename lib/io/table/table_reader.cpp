@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -16,7 +17,7 @@
 namespace gaussline::io {
 namespace {
 
-constexpr float kMissingCell = std::numeric_limits<float>::quiet_NaN();
+constexpr double kMissingCell = std::numeric_limits<double>::quiet_NaN();
 /// A read stops short here, so that long lines cannot make a block's text huge.
 constexpr std::size_t kMaxBlockTextBytes = 16 * kMebibyte;
 
@@ -24,6 +25,12 @@ constexpr std::size_t kMaxBlockTextBytes = 16 * kMebibyte;
 struct RowFault : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+/// Halfway between two floats, where only the text can tell which is nearer.
+bool is_float_tie(double value) {
+  constexpr std::uint64_t kTie = std::uint64_t{1} << 28;
+  return std::bit_cast<std::uint64_t>(value) % (2 * kTie) == kTie;
+}
 
 class TableReader final : public Reader {
  public:
@@ -45,6 +52,8 @@ class TableReader final : public Reader {
     if (layout_.header_line) header_ = sample_[*layout_.header_line].text;
     extras_.columns = uses_.size();
   }
+
+  [[nodiscard]] bool reads_text() const noexcept override { return true; }
 
  private:
   void check_channel_count() const {
@@ -110,7 +119,7 @@ class TableReader final : public Reader {
   }
 
   /// For all but plain numbers. It leaves a number's plain spelling in `cell`.
-  float parse_sample(std::span<char>& cell, std::size_t column) const {
+  double parse_sample(std::span<char>& cell, std::size_t column) const {
     const std::string_view text(cell.data(), cell.size());
     if (is_missing(text)) return kMissingCell;
     const std::optional<std::string> plain = plain_number(text, layout_.style);
@@ -126,7 +135,7 @@ class TableReader final : public Reader {
     }
     cell = cell.first(plain->size());
     std::ranges::copy(*plain, cell.begin());
-    return static_cast<float>(value);
+    return value;
   }
 
   [[nodiscard]] std::span<char> parse_time(std::span<char> cell, std::size_t column) const {
@@ -154,7 +163,7 @@ class TableReader final : public Reader {
             static_cast<std::uint32_t>(cell.size())};
   }
 
-  void parse_row(std::string_view line, float* frame) {
+  void parse_row(std::string_view line) {
     const std::size_t start = extras_.text.size();
     extras_.text += line;
     extras_.text.append(kShortDecimalReach, '\0');
@@ -169,7 +178,6 @@ class TableReader final : public Reader {
       extents[column] = parse_cell(cursor.next(), column);
       ++column;
     }
-    for (const std::size_t source : channel_columns_) *frame++ = values_[source];
     // Notes may be left off the end of a row, and empty cells added.
     bool fits = column > channel_columns_.back();
     for (; !cursor.done(); ++column) fits = cursor.next().empty() && fits;
@@ -178,9 +186,9 @@ class TableReader final : public Reader {
   }
 
   /// False for a last line that was cut off.
-  bool take_row(const Line& line, float* frame) {
+  bool take_row(const Line& line) {
     try {
-      parse_row(line.text, frame);
+      parse_row(line.text);
       return true;
     } catch (const RowFault& fault) {
       const std::string what = fmt::format("line {}: {}", line.number, fault.what());
@@ -191,10 +199,30 @@ class TableReader final : public Reader {
     }
   }
 
+  void give_row(DoubleOutputView out, std::size_t frame) const {
+    for (std::size_t c = 0; c < out.channels(); ++c) out(frame, c) = values_[channel_columns_[c]];
+  }
+
+  void give_row(OutputView out, std::size_t frame) const {
+    for (std::size_t c = 0; c < out.channels(); ++c) {
+      const std::size_t column = channel_columns_[c];
+      out(frame, c) = static_cast<float>(values_[column]);
+      if (!is_float_tie(values_[column])) continue;
+      const std::string_view cell = extras_.cell(frame, column);
+      fast_float::from_chars(cell.data(), cell.data() + cell.size(), out(frame, c));
+    }
+  }
+
   std::size_t read_interleaved(float* samples, std::size_t frames) override {
-    const std::size_t channels = description_.channels.size();
+    return read_rows(interleaved(samples, frames, description_.channels.size()));
+  }
+
+  std::size_t read_doubles(DoubleOutputView out) override { return read_rows(out); }
+
+  template <class Sample>
+  std::size_t read_rows(FrameView<Sample> out) {
     std::size_t done = 0;
-    while (done < frames && extras_.text.size() < kMaxBlockTextBytes) {
+    while (done < out.frames() && extras_.text.size() < kMaxBlockTextBytes) {
       if (!row_) {
         if (done > 0 && next_sampled_ == sample_.size() && !lines_.ready()) break;
         row_ = next_line();
@@ -202,10 +230,11 @@ class TableReader final : public Reader {
         if (!is_row(*row_)) row_.reset();
       } else if (empty_frames_ > 0) {
         --empty_frames_;
-        std::fill_n(samples + done++ * channels, channels, kMissingCell);
+        std::ranges::fill(values_, kMissingCell);
+        give_row(out, done++);
         extras_.cells.resize(extras_.cells.size() + uses_.size());
-      } else if (take_row(*std::exchange(row_, std::nullopt), samples + done * channels)) {
-        ++done;
+      } else if (take_row(*std::exchange(row_, std::nullopt))) {
+        give_row(out, done++);
       }
     }
     return done;
@@ -224,7 +253,7 @@ class TableReader final : public Reader {
   /// From each column, how many in a row can hold plain numbers.
   std::vector<std::size_t> numbers_ahead_;
   /// The row being parsed, by column.
-  std::vector<float> values_;
+  std::vector<double> values_;
   /// The next row, which waits for the empty frames before it.
   std::optional<Line> row_;
   std::uint64_t empty_frames_ = 0;
