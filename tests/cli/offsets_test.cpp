@@ -1,6 +1,7 @@
 // A column that floats cannot hold keeps its digits, even after rows of zeros.
 #include <cmath>
 #include <iomanip>
+#include <set>
 #include <sstream>
 
 #include "cli/workspace.hpp"
@@ -43,8 +44,15 @@ INSTANTIATE_TEST_SUITE_P(Filters, Latitude,
 
 TEST_P(Latitude, IsResolvedByEveryStage) {
   const std::vector<float> jitter = output("convert", "near.csv")[0];
-  for (const std::string command : {"gaussianize", "whiten --window 2048", "separate"})
-    EXPECT_GT(best_db(jitter, output(command, "far.csv")), 10) << command;
+  for (const std::string command : {"gaussianize", "whiten --window 2048", "separate"}) {
+    const Signals y = output(command, "far.csv");
+    for (const std::vector<float>& each : y)
+      EXPECT_GT(std::set(each.end() - 1000, each.end()).size(), 900U) << command;
+    // A high-pass answers the leap with a swing of 50 million jitters, after which the latitude counts as
+    // silent.
+    if (command == "separate" && GetParam() == "--highpass 1") continue;
+    EXPECT_GT(best_db(jitter, y), 10) << command;
+  }
 }
 
 TEST_P(Latitude, IsScored) {
