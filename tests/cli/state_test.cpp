@@ -31,7 +31,7 @@ class States : public Workspace {
   /// Columns c, a, b as a, b, c.
   template <class Column>
   static std::vector<Column> in_order(std::vector<Column> columns) {
-    std::ranges::rotate(columns, columns.begin() + 1);
+    std::rotate(columns.begin(), columns.begin() + 1, columns.end());
     return columns;
   }
 };
@@ -96,10 +96,9 @@ TEST_F(States, PriceAndClassifyKeepTheirFiltersAndFindTheirChannels) {
 
 TEST_F(States, ChannelsInAnotherOrderStayUnderTheirNames) {
   for (const std::string command : {"gaussianize", "whiten", "separate --remove 1"}) {
-    run("gaussline " + command +
-        " abc.csv -o /dev/null --notch 50 --save state\n"
-        "for x in abc cab; do for to in csv edf; do gaussline " +
-        command + " $x.csv -o out-$x.$to --load state; done; done");
+    run("stage='gaussline " + command +
+        "'; $stage abc.csv -o /dev/null --notch 50 --save state\n"
+        "for x in abc cab; do for to in csv edf; do $stage $x.csv -o out-$x.$to --load state; done; done");
     EXPECT_EQ(run("head -1 out-cab.csv").out, "time (s),c,a,b\n");
     EXPECT_THAT(text_of("out-cab.edf"), testing::ContainsRegex("c {15}a {15}b {15}"));
     for (const std::string to : {".csv", ".edf"})
