@@ -105,7 +105,8 @@ add_library(gaussline STATIC
   state/state.cpp
   state/version1.cpp
   tables/column_map.cpp
-  tables/samples.cpp
+  tables/ica_fit.cpp
+  tables/table_gaussianizer.cpp
   tables/table_ica.cpp
 )
 gaussline_target(gaussline)

@@ -37,6 +37,7 @@ gaussline_test(gaussline_core_tests
 add_subdirectory(runtime)
 add_subdirectory(price)
 add_subdirectory(c)
+add_subdirectory(tables)
 if(GAUSSLINE_BUILD_APPS)
   gaussline_test(scene_tests SOURCES scenes/scene_test.cpp live/monitors_test.cpp
                  LIBRARIES gaussline_meters gaussline_count_allocations)

@@ -1,4 +1,4 @@
-// Every stage of the core library.
+// Every stage of the core library, and the table fits.
 #pragma once
 
 #include "gaussline/classifier.hpp"
@@ -10,4 +10,5 @@
 #include "gaussline/price.hpp"
 #include "gaussline/recording_separator.hpp"
 #include "gaussline/separator.hpp"
+#include "gaussline/tables.hpp"
 #include "gaussline/whitener.hpp"

@@ -322,6 +322,29 @@ std::size_t deal_classifier(Dealer& old, State& state) {
   return n;
 }
 
+/// The two table fits left out the lengths that followed from their constants.
+void deal_table_map(Dealer& old, Archive& to) {
+  for (std::size_t c = old.deal_count(to, old.from().unread().size()); c > 0; --c) {
+    std::size_t quantiles = std::min<std::size_t>(old.deal_count(to, SIZE_MAX), 16384);
+    old.deal(to, 4 * kDouble);
+    std::size_t layers = old.read_count(16);
+    to(quantiles);
+    old.deal(to, quantiles * kDouble);
+    to(layers);
+    old.deal(to, layers * (4 * kFloat + kWord + kSpline));
+  }
+}
+
+void deal_table_ica(Dealer& old, Archive& to) {
+  const std::size_t n = old.deal_count(to, kMostChannels);
+  const std::size_t m = old.deal_count(to, n);
+  old.deal(to, 2 * kWord + 2 * n * kDouble);
+  std::size_t held = std::min<std::size_t>(old.deal_count(to, SIZE_MAX), 32768);
+  old.deal(to, moments_bytes(n) + 2 * m * n * kDouble);
+  to(held);
+  old.deal(to, held * n * kFloat);
+}
+
 /// Returns a stage's channels, or 0 for anything else.
 std::size_t deal_any(Dealer& old, State& state) {
   if (old.kind() == "gaussianizer") return deal_gaussianizer(old, state);
@@ -330,7 +353,13 @@ std::size_t deal_any(Dealer& old, State& state) {
   if (old.kind() == "analyser") return deal_analyser(old, state);
   if (old.kind() == "density") return deal_density(old, state);
   if (old.kind() == "classifier") return deal_classifier(old, state);
-  old.deal_rest(state[old.kind() == "filter" ? "filter" : "value"]);
+  if (old.kind() == "table map") {
+    deal_table_map(old, state["value"]);
+  } else if (old.kind() == "table ica") {
+    deal_table_ica(old, state["value"]);
+  } else {
+    old.deal_rest(state[old.kind() == "filter" ? "filter" : "value"]);
+  }
   return 0;
 }
 

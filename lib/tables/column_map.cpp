@@ -12,6 +12,7 @@
 #include "kernels/kernels.hpp"
 #include "marginal/normal.hpp"
 #include "marginal/parzen.hpp"
+#include "tables/columns.hpp"
 
 namespace gaussline::tables {
 namespace {
@@ -24,7 +25,6 @@ constexpr std::size_t kMostIdleLayers = 6;
 constexpr double kCloseEnough = 0.2;
 constexpr double kFinestMisfit = 2e-4;
 constexpr std::size_t kRanksChecked = 256;
-constexpr std::size_t kMappedFrames = 256;
 constexpr float kFarthestSample = 1e30F;
 
 /// A stream must not come sorted, so this shuffles the values.
@@ -108,7 +108,7 @@ void ColumnMap::fit() {
   if (spread == 0) return;
 
   std::vector<float> y(size + kPadding);
-  read_channel(Samples::of_doubles(quantiles_, 1), 0, offset_, scale_, y.data());
+  read_column<double>(planar(quantiles_, 1), 0, offset_, scale_, y.data());
   for (float& value : y) value = std::clamp(value, -kFarthestSample, kFarthestSample);
   const double wanted = std::max(kCloseEnough / std::sqrt(static_cast<double>(seen_)), kFinestMisfit);
   double best = std::numeric_limits<double>::infinity();
@@ -125,19 +125,23 @@ void ColumnMap::fit() {
   layers_.resize(kept);
 }
 
-void ColumnMap::forward(const Samples& in, const Samples& out, std::size_t column) const noexcept {
-  std::array<float, kMappedFrames> x;
-  std::array<float, kMappedFrames + kPadding> y{};
-  for (std::size_t first = 0; first < in.frames; first += kMappedFrames) {
-    const std::size_t count = std::min(kMappedFrames, in.frames - first);
-    read_channel(in.slice(first, count), column, offset_, scale_, x.data());
-    const float reach = layers_.empty() ? 0 : kFarthestSample;
-    for (std::size_t t = 0; t < count; ++t) y[t] = std::min(std::max(x[t], -reach), reach);
-    for (const Marginal& layer : layers_) map_in_place(layer, y.data(), count);
-    for (std::size_t t = 0; t < count; ++t) y[t] = std::isnan(x[t]) ? x[t] : y[t];
-    write_channel(y.data(), 0, out.slice(first, count), column);
-  }
+template <class Sample>
+void ColumnMap::forward(FrameView<const Sample> in, FrameView<Sample> out,
+                        std::size_t column) const noexcept {
+  std::array<float, kMappedRows> x;
+  std::array<float, kMappedRows + kPadding> y{};
+  const std::size_t count = in.frames();
+  read_column(in, column, offset_, scale_, x.data());
+  const float reach = layers_.empty() ? 0 : kFarthestSample;
+  for (std::size_t t = 0; t < count; ++t) y[t] = std::min(std::max(x[t], -reach), reach);
+  for (const Marginal& layer : layers_) map_in_place(layer, y.data(), count);
+  for (std::size_t t = 0; t < count; ++t) y[t] = std::isnan(x[t]) ? x[t] : y[t];
+  Sample* const to = out.channel(column);
+  for (std::size_t t = 0; t < count; ++t) to[t * out.frame_stride()] = y[t];
 }
+
+template void ColumnMap::forward(InputView, OutputView, std::size_t) const noexcept;
+template void ColumnMap::forward(DoubleInputView, DoubleOutputView, std::size_t) const noexcept;
 
 double ColumnMap::inverse(double y) const noexcept {
   if (std::isnan(y)) return y;
@@ -147,12 +151,13 @@ double ColumnMap::inverse(double y) const noexcept {
 }
 
 void ColumnMap::serialize(Archive& archive) {
-  std::size_t layers = layers_.size();
-  archive(seen_, least_, most_, offset_, scale_);
-  archive.within(layers, 0, kMostLayers);
-  quantiles_.resize(std::min(seen_, kMostQuantiles));
-  layers_.resize(layers);
-  archive(quantiles_, layers_);
+  archive.within(seen_, 0, kMostRows);
+  archive(least_, most_, offset_, scale_);
+  archive.resize(quantiles_, std::min(seen_, archive.unread().size() / sizeof(double)));
+  archive.check(quantiles_.empty() == (seen_ == 0) && least_ <= most_);
+  archive(quantiles_);
+  archive.resize(layers_, archive.unread().size() / (kBins * 3 * sizeof(float)));
+  archive(layers_);
 }
 
 }  // namespace gaussline::tables

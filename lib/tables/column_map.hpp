@@ -8,22 +8,28 @@
 #include <span>
 #include <vector>
 
+#include "gaussline/frames.hpp"
 #include "gaussline/marginal.hpp"
 #include "state/archive.hpp"
-#include "tables/samples.hpp"
 
 namespace gaussline::tables {
 
+inline constexpr std::size_t kMappedRows = 256;
+
 class ColumnMap {
  public:
+  /// When saved.
+  static constexpr std::size_t kLeastBytes = 7 * sizeof(double);
+
   /// Until it has learned, it maps all to 0.
   ColumnMap() = default;
 
   /// Adds values, which rise and are finite, to those that it has seen, and fits the map again.
   void learn(std::span<const double> sorted);
 
-  /// NaN stays NaN. `out` may be `in`.
-  void forward(const Samples& in, const Samples& out, std::size_t column) const noexcept;
+  /// Up to kMappedRows. NaN stays NaN. `out` may be `in`.
+  template <class Sample>
+  void forward(FrameView<const Sample> in, FrameView<Sample> out, std::size_t column) const noexcept;
   /// Within the range seen: past it the stacked tails are so flat that their inverse would overflow.
   [[nodiscard]] double inverse(double y) const noexcept;
 

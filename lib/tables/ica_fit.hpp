@@ -7,21 +7,23 @@
 #include <cstdint>
 #include <vector>
 
+#include "gaussline/frames.hpp"
 #include "ica/moments.hpp"
 #include "state/archive.hpp"
-#include "tables/samples.hpp"
 
 namespace gaussline::tables {
 
-class TableIca {
+class IcaFit {
  public:
-  explicit TableIca(std::size_t columns = 1, std::size_t components = 1, std::uint64_t seed = 0);
+  explicit IcaFit(std::size_t columns = 1, std::size_t components = 1, std::uint64_t seed = 0);
 
-  /// Adds these finite rows and fits again. The components start in order of power, and then keep their
-  /// places.
-  void learn(const Samples& rows);
+  /// Adds these rows and fits again. The components start in order of power, and then keep their places.
+  /// If it throws, the fit is spoiled.
+  template <class Sample>
+  void learn(FrameView<const Sample> rows);
 
   [[nodiscard]] std::size_t columns() const noexcept { return offsets_.size(); }
+  [[nodiscard]] std::size_t components() const noexcept { return filters_.rows(); }
   /// How many components the rows hold. The rest are zeros.
   [[nodiscard]] std::size_t rank() const noexcept { return rank_; }
   /// B and A', each components x columns.
@@ -38,13 +40,17 @@ class TableIca {
     Matrix<double> patterns;
   };
 
-  void choose_units(const Samples& rows);
-  void take(const Samples& rows);
-  void read_block(const Samples& rows, std::size_t first, Matrix<float>& block) const;
+  template <class Sample>
+  void choose_units(FrameView<const Sample> rows);
+  template <class Sample>
+  void take(FrameView<const Sample> rows);
+  template <class Sample>
+  void read_block(FrameView<const Sample> rows, std::size_t first, Matrix<float>& block) const;
   [[nodiscard]] Axes white_axes() const;
   [[nodiscard]] Axes strongest(const Axes& axes) const;
   [[nodiscard]] Matrix<double> first_rotation(const Axes& axes) const;
-  void rotate(Matrix<double>& rotation, const Axes& axes, const Samples& rows) const;
+  template <class Sample>
+  void rotate(Matrix<double>& rotation, const Axes& axes, FrameView<const Sample> rows) const;
   void sort_by_power();
 
   std::uint64_t seed_;

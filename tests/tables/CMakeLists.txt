@@ -1,0 +1,1 @@
+gaussline_test(table_tests SOURCES tables_test.cpp LIBRARIES gaussline_test_signals)
