@@ -3,10 +3,13 @@ find_package(hwy 1.0.3 CONFIG REQUIRED)
 
 add_library(gaussline STATIC
   base/symmetric_eigen.cpp
+  c/blocks.cpp
   c/boundary.cpp
   c/density.cpp
+  c/filter.cpp
   c/gaussianizer.cpp
   c/price.cpp
+  c/recording.cpp
   c/separation.cpp
   c/stage.cpp
   density/adaptive_model.cpp

@@ -2,9 +2,11 @@
  *
  * - A function that can fail returns a gaussline_result, and `gaussline_last_error` then says why.
  * - A handle comes back through the last argument, which is set to NULL on failure. Destroying NULL does
- *   nothing. One thread uses a stage at a time; any thread may use the other handles.
+ *   nothing. One thread uses a stage, a filter or a recording at a time; any thread may use a device, a model
+ *   or a prediction.
  * - In a config, a field left at 0 takes its default, but `channels` and `rate_hz` must be given.
  * - An array comes with its length, which must be exactly the one stated. Matrices are row after row.
+ * - A function named `_doubles` is the same as its namesake, for samples that floats cannot hold.
  * - Functions marked "Real time" never allocate or lock when they succeed.
  */
 #ifndef GAUSSLINE_GAUSSLINE_H
@@ -74,17 +76,68 @@ gaussline_result gaussline_process(gaussline_stage* stage, const float* in, size
 gaussline_result gaussline_process_planes(gaussline_stage* stage, const float* const* in,
                                           size_t input_channels, float* const* out, size_t output_channels,
                                           size_t frames);
-/** Real time. */
+/** It first takes a large offset off any channel that needs it. Real time. */
+gaussline_result gaussline_process_doubles(gaussline_stage* stage, const double* in, size_t input_channels,
+                                           double* out, size_t output_channels, size_t frames);
+/** Keeps the settings, the filter, and which outputs to remove. Real time. */
 gaussline_result gaussline_reset(gaussline_stage* stage);
 /** Real time. */
 gaussline_result gaussline_freeze(gaussline_stage* stage, bool frozen);
 /** Real time. */
 gaussline_result gaussline_get_status(gaussline_stage* stage, gaussline_status* status);
+/** How far the output lags the input. Real time. */
+gaussline_result gaussline_latency_frames(const gaussline_stage* stage, size_t* frames);
+/** What is being taken off each input channel, after any filter. Real time. */
+gaussline_result gaussline_offsets(const gaussline_stage* stage, double* offsets, size_t count);
+/** One an input channel, valid while the stage lives. They are NULL if it has none. Real time. */
+gaussline_result gaussline_channel_names(const gaussline_stage* stage, const char** names, size_t count);
+/** For each input channel, its place among a recording's names. A stage without names takes them as they
+ * come. */
+gaussline_result gaussline_find_channels(const gaussline_stage* stage, const char* const* names,
+                                         size_t name_count, size_t* places, size_t count);
 /** Release the bytes with `free`. */
 gaussline_result gaussline_save(const gaussline_stage* stage, size_t* size, void** bytes);
 /** `kind` is a gaussline_kind. */
 gaussline_result gaussline_load(int kind, const void* bytes, size_t size, gaussline_stage** stage);
 void gaussline_destroy(gaussline_stage* stage);
+
+/* High-pass, low-pass and notch filters. The verbs are as a stage's, and there is no latency. */
+
+typedef struct gaussline_filter gaussline_filter;
+
+typedef struct gaussline_filter_config {
+  size_t channels;
+  double rate_hz;
+  /** 0 leaves one out. */
+  double highpass_hz;
+  double lowpass_hz;
+  size_t order;
+  const double* notches_hz;
+  size_t notch_count;
+  double notch_q;
+} gaussline_filter_config;
+
+gaussline_result gaussline_filter_create(const gaussline_filter_config* config, gaussline_filter** filter);
+/** The settings in force. `notches_hz` is valid while the filter lives. Real time. */
+gaussline_result gaussline_filter_get_config(const gaussline_filter* filter, gaussline_filter_config* config);
+/** These four are real time. */
+gaussline_result gaussline_filter_process(gaussline_filter* filter, const float* in, float* out,
+                                          size_t channels, size_t frames);
+gaussline_result gaussline_filter_process_planes(gaussline_filter* filter, const float* const* in,
+                                                 float* const* out, size_t channels, size_t frames);
+gaussline_result gaussline_filter_process_doubles(gaussline_filter* filter, const double* in, double* out,
+                                                  size_t channels, size_t frames);
+gaussline_result gaussline_filter_reset(gaussline_filter* filter);
+gaussline_result gaussline_filter_save(const gaussline_filter* filter, size_t* size, void** bytes);
+gaussline_result gaussline_filter_load(const void* bytes, size_t size, gaussline_filter** filter);
+void gaussline_filter_destroy(gaussline_filter* filter);
+
+/** Puts a copy of the filter in front of the stage, to be saved with it. NULL takes it away. */
+gaussline_result gaussline_set_filter(gaussline_stage* stage, const gaussline_filter* filter);
+/** A copy of the stage's filter, to be destroyed; or NULL if it has none. */
+gaussline_result gaussline_copy_filter(const gaussline_stage* stage, gaussline_filter** filter);
+/** Resets only the stage's filter, if any, as before a loaded stage meets another recording. Real time. */
+gaussline_result gaussline_reset_filter(gaussline_stage* stage);
 
 /* The Gaussianizer */
 
@@ -95,6 +148,8 @@ typedef struct gaussline_gaussianizer_config {
   size_t window_frames;
   /** A gaussline_estimator. */
   int estimator;
+  /** One for each channel, or NULL. */
+  const char* const* channel_names;
 } gaussline_gaussianizer_config;
 
 enum gaussline_marginal_function {
@@ -112,6 +167,8 @@ gaussline_result gaussline_gaussianizer_create(const gaussline_gaussianizer_conf
 /** Takes interleaved Gaussian values back to the input's units. Real time. */
 gaussline_result gaussline_gaussianizer_inverse(const gaussline_stage* stage, const float* in, float* out,
                                                 size_t channels, size_t frames);
+gaussline_result gaussline_gaussianizer_inverse_doubles(const gaussline_stage* stage, const double* in,
+                                                        double* out, size_t channels, size_t frames);
 /** A gaussline_marginal_function of one channel, at each of `count` values. Real time. */
 gaussline_result gaussline_gaussianizer_marginal(const gaussline_stage* stage, size_t channel, int function,
                                                  const double* in, double* out, size_t count);
@@ -127,6 +184,8 @@ typedef struct gaussline_whitener_config {
   size_t window_frames;
   /** A gaussline_whitening_form. */
   int form;
+  /** One for each channel, or NULL. */
+  const char* const* channel_names;
 } gaussline_whitener_config;
 
 gaussline_result gaussline_whitener_create(const gaussline_whitener_config* config, gaussline_stage** stage);
@@ -162,6 +221,8 @@ typedef struct gaussline_separator_config {
   bool iq;
   const gaussline_source* sources;
   size_t source_count;
+  /** One for each channel, or NULL. */
+  const char* const* channel_names;
 } gaussline_separator_config;
 
 typedef struct gaussline_separator_status {
@@ -193,6 +254,8 @@ typedef struct gaussline_curve {
   float values[GAUSSLINE_CURVE_KNOTS];
   float clipped_below;
   float clipped_above;
+  /** Add it to `readings` for their true values. */
+  double offset;
 } gaussline_curve;
 
 gaussline_result gaussline_separator_create(const gaussline_separator_config* config,
@@ -218,6 +281,45 @@ gaussline_result gaussline_separator_curve(const gaussline_stage* stage, size_t 
 /** Takes that sensor's readings back through its curve. Real time. */
 gaussline_result gaussline_separator_straighten(const gaussline_stage* stage, size_t channel, const float* in,
                                                 float* out, size_t count);
+gaussline_result gaussline_separator_straighten_doubles(const gaussline_stage* stage, size_t channel,
+                                                        const double* in, double* out, size_t count);
+
+/* A whole recording, separated with hindsight: learn from all of it, finish, then apply. */
+
+typedef struct gaussline_recording gaussline_recording;
+
+typedef struct gaussline_recording_status {
+  /** The separator's last matrix serves for the whole recording. */
+  bool steady;
+  size_t jumps;
+} gaussline_recording_status;
+
+/** It works through this separator, which must outlive it, and which no other thread may use meanwhile. */
+gaussline_result gaussline_recording_create(gaussline_stage* separator, gaussline_recording** recording);
+/** As `gaussline_separator_remove`. */
+gaussline_result gaussline_recording_remove(gaussline_recording* recording, const size_t* outputs,
+                                            size_t count);
+/** The recording's next interleaved frames. It may go through the recording several times. */
+gaussline_result gaussline_recording_learn(gaussline_recording* recording, const float* in, size_t channels,
+                                           size_t frames);
+gaussline_result gaussline_recording_learn_doubles(gaussline_recording* recording, const double* in,
+                                                   size_t channels, size_t frames);
+/** Freezes the separator after this many whole passes, and makes applying start from the first frame. */
+gaussline_result gaussline_recording_finish(gaussline_recording* recording, size_t passes);
+/** The output for the recording's next frames, as `gaussline_process` gives it. Real time. */
+gaussline_result gaussline_recording_apply(gaussline_recording* recording, const float* in,
+                                           size_t input_channels, float* out, size_t output_channels,
+                                           size_t frames);
+gaussline_result gaussline_recording_apply_doubles(gaussline_recording* recording, const double* in,
+                                                   size_t input_channels, double* out, size_t output_channels,
+                                                   size_t frames);
+/** These two are for after finishing. */
+gaussline_result gaussline_recording_get_status(const gaussline_recording* recording,
+                                                gaussline_recording_status* status);
+/** The frame of each jump in the mixture. */
+gaussline_result gaussline_recording_jumps(const gaussline_recording* recording, uint64_t* frames,
+                                           size_t count);
+void gaussline_recording_destroy(gaussline_recording* recording);
 
 /* The joint density. Processing gives 2 channels, the log-density and the p-value; or with 2 + channels, each
  * channel's blame too. */
@@ -236,6 +338,8 @@ typedef struct gaussline_density_config {
   bool unordered;
   size_t layers;
   size_t components;
+  /** One for each channel, or NULL. */
+  const char* const* channel_names;
 } gaussline_density_config;
 
 typedef struct gaussline_density_status {
@@ -252,13 +356,21 @@ gaussline_result gaussline_density_get_status(gaussline_stage* stage, gaussline_
 /** Resets, learns from these interleaved frames all at once, and freezes. */
 gaussline_result gaussline_density_fit(gaussline_stage* stage, const float* in, size_t channels,
                                        size_t frames);
-/** In these three, a frame has channels x taps columns. */
+gaussline_result gaussline_density_fit_doubles(gaussline_stage* stage, const double* in, size_t channels,
+                                               size_t frames);
+/** In these six, a frame has channels x taps columns. */
 gaussline_result gaussline_density_draw(const gaussline_stage* stage, uint64_t seed, float* out,
                                         size_t columns, size_t frames);
 gaussline_result gaussline_density_forward(const gaussline_stage* stage, const float* in, float* out,
                                            size_t columns, size_t frames);
 gaussline_result gaussline_density_inverse(const gaussline_stage* stage, const float* in, float* out,
                                            size_t columns, size_t frames);
+gaussline_result gaussline_density_draw_doubles(const gaussline_stage* stage, uint64_t seed, double* out,
+                                                size_t columns, size_t frames);
+gaussline_result gaussline_density_forward_doubles(const gaussline_stage* stage, const double* in,
+                                                   double* out, size_t columns, size_t frames);
+gaussline_result gaussline_density_inverse_doubles(const gaussline_stage* stage, const double* in,
+                                                   double* out, size_t columns, size_t frames);
 
 /* The classifier. Processing gives each class's posterior, and never learns. */
 
@@ -277,6 +389,8 @@ typedef struct gaussline_classifier_config {
   size_t window_frames;
   size_t layers;
   size_t components;
+  /** One for each channel, or NULL. */
+  const char* const* channel_names;
 } gaussline_classifier_config;
 
 typedef struct gaussline_class_status {
@@ -297,9 +411,13 @@ gaussline_result gaussline_classifier_class_of(gaussline_stage* stage, const cha
 /** Learns that these interleaved frames are of one class. Real time. */
 gaussline_result gaussline_classifier_learn(gaussline_stage* stage, size_t class_index, const float* in,
                                             size_t channels, size_t frames);
+gaussline_result gaussline_classifier_learn_doubles(gaussline_stage* stage, size_t class_index,
+                                                    const double* in, size_t channels, size_t frames);
 /** Resets, learns from these frames and a class for each all at once, and freezes. */
 gaussline_result gaussline_classifier_fit(gaussline_stage* stage, const size_t* classes, const float* in,
                                           size_t channels, size_t frames);
+gaussline_result gaussline_classifier_fit_doubles(gaussline_stage* stage, const size_t* classes,
+                                                  const double* in, size_t channels, size_t frames);
 
 /* Nonlinear devices */
 
@@ -336,6 +454,8 @@ typedef struct gaussline_price_config {
   /** Two channels for each pair. */
   const size_t* pairs;
   size_t pair_count;
+  /** One for each channel, or NULL. */
+  const char* const* channel_names;
 } gaussline_price_config;
 
 typedef struct gaussline_model_summary {

@@ -46,6 +46,13 @@ void require_length(std::size_t count, std::size_t wanted) {
                 "the array's length must be " + std::to_string(wanted) + ", not " + std::to_string(count));
 }
 
+std::vector<std::string> texts_of(const char* const* texts, std::size_t count, const char* name) {
+  std::vector<std::string> copies;
+  for (const char* text : array(texts, count, (std::string("the array of ") + name + "s").c_str()))
+    copies.emplace_back(&given(text, (std::string("a ") + name).c_str()));
+  return copies;
+}
+
 }  // namespace gaussline::c
 
 const char* gaussline_version() { return GAUSSLINE_VERSION; }

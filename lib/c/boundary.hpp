@@ -4,11 +4,14 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <functional>
+#include <new>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include "gaussline/gaussline.h"
 
@@ -42,6 +45,12 @@ Value& given(Value* pointer, const char* name) {
   return *pointer;
 }
 
+/// What a handle stands for.
+template <class Handle>
+auto& value_of(Handle* handle) {
+  return given(handle, Handle::kName).value();
+}
+
 /// An empty array may be null.
 template <class Value>
 std::span<Value> array(Value* values, std::size_t count, const char* name) {
@@ -56,6 +65,25 @@ template <class Convert = std::identity>
 void copy_out(const auto& from, auto* to, std::size_t count, Convert convert = {}) {
   require_length(count, from.size());
   std::ranges::transform(from, array(to, count, "the array to fill").begin(), convert);
+}
+
+std::vector<std::string> texts_of(const char* const* texts, std::size_t count, const char* name);
+
+inline std::span<const std::byte> state_of(const void* bytes, std::size_t size) {
+  return array(static_cast<const std::byte*>(bytes), size, "the state");
+}
+
+/// Hands over what the handle's `save` gives, in memory from malloc.
+gaussline_result save(const auto* handle, std::size_t* size, void** bytes) noexcept {
+  return guarded([&] {
+    given(bytes, "the place for the bytes") = nullptr;
+    given(size, "the place for the size") = 0;
+    const std::vector<std::byte> state = value_of(handle).save();
+    *bytes = std::malloc(state.size());
+    if (*bytes == nullptr) throw std::bad_alloc();
+    std::ranges::copy(state, static_cast<std::byte*>(*bytes));
+    *size = state.size();
+  });
 }
 
 /// Hands over a new handle around what `make` returns.

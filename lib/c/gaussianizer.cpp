@@ -4,13 +4,29 @@
 #include "c/stage.hpp"
 
 namespace gaussline::c {
+namespace {
+
+template <class Sample>
+gaussline_result invert(const gaussline_stage* stage, const Sample* in, Sample* out, std::size_t channels,
+                        std::size_t frames) noexcept {
+  const gaussline_result block = check_block(stage, in, channels, out, channels, frames);
+  if (block != GAUSSLINE_OK) return block;
+  return guarded([&] {
+    static_cast<void>(as<Gaussianizer>(stage).inverse(interleaved(in, frames, channels),
+                                                      interleaved(out, frames, channels)));
+  });
+}
+
+}  // namespace
+
 extern "C" {
 
 gaussline_result gaussline_gaussianizer_create(const gaussline_gaussianizer_config* config,
                                                gaussline_stage** stage) {
   return create(stage, [&] {
     GaussianizerConfig settings{.channels = given(config, "the config").channels,
-                                .estimator = static_cast<Estimator>(config->estimator)};
+                                .estimator = static_cast<Estimator>(config->estimator),
+                                .channel_names = names_in(*config)};
     take_setting(settings.window_frames, config->window_frames);
     return Gaussianizer(settings);
   });
@@ -18,12 +34,12 @@ gaussline_result gaussline_gaussianizer_create(const gaussline_gaussianizer_conf
 
 gaussline_result gaussline_gaussianizer_inverse(const gaussline_stage* stage, const float* in, float* out,
                                                 size_t channels, size_t frames) {
-  const gaussline_result block = check_block(stage, in, channels, out, channels, frames);
-  if (block != GAUSSLINE_OK) return block;
-  return guarded([&] {
-    static_cast<void>(as<Gaussianizer>(stage).inverse(interleaved(in, frames, channels),
-                                                      interleaved(out, frames, channels)));
-  });
+  return invert(stage, in, out, channels, frames);
+}
+
+gaussline_result gaussline_gaussianizer_inverse_doubles(const gaussline_stage* stage, const double* in,
+                                                        double* out, size_t channels, size_t frames) {
+  return invert(stage, in, out, channels, frames);
 }
 
 gaussline_result gaussline_gaussianizer_marginal(const gaussline_stage* stage, size_t channel, int function,

@@ -17,8 +17,10 @@ const Device& device_in(const gaussline_device* device) { return given(device, "
 const SignalModel& model_in(const gaussline_model* model) { return given(model, "the model").value; }
 
 PriceConfig settings_of(const gaussline_price_config& config) {
-  PriceConfig settings{
-      .channels = config.channels, .method = static_cast<PriceMethod>(config.method), .complex = config.iq};
+  PriceConfig settings{.channels = config.channels,
+                       .method = static_cast<PriceMethod>(config.method),
+                       .complex = config.iq,
+                       .channel_names = names_in(config)};
   take_setting(settings.lags, config.lags);
   take_setting(settings.window_frames, config.window_frames);
   take_setting(settings.tap_vectors, config.tap_vectors);

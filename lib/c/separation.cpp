@@ -20,7 +20,8 @@ SeparatorConfig settings_of(const gaussline_separator_config& config) {
                            .model = static_cast<Model>(config.model),
                            .components = config.components,
                            .window_frames = config.window_frames,
-                           .complex = config.iq};
+                           .complex = config.iq,
+                           .channel_names = names_in(config)};
   take_setting(settings.revisits, config.revisits);
   take_setting(settings.learning_highpass_hz, config.learning_highpass_hz);
   require_within("the number of sources", config.source_count, 0, kMaxMatrixChannels);
@@ -40,6 +41,16 @@ gaussline_output_status output_status_of(const OutputStatus& output) {
           .dependence = output.dependence};
 }
 
+template <class Sample>
+gaussline_result straighten(const gaussline_stage* stage, std::size_t channel, const Sample* in, Sample* out,
+                            std::size_t count) noexcept {
+  return guarded([&] {
+    const SensorCurve& curve = as<Separator>(stage).curve(channel);
+    copy_out(array(in, count, "the input"), out, count,
+             [&](Sample reading) { return curve.straighten(reading); });
+  });
+}
+
 }  // namespace
 
 extern "C" {
@@ -48,7 +59,8 @@ gaussline_result gaussline_whitener_create(const gaussline_whitener_config* conf
   return create(stage, [&] {
     return Whitener({.channels = given(config, "the config").channels,
                      .window_frames = config->window_frames,
-                     .form = static_cast<WhiteningForm>(config->form)});
+                     .form = static_cast<WhiteningForm>(config->form),
+                     .channel_names = names_in(*config)});
   });
 }
 
@@ -116,16 +128,18 @@ gaussline_result gaussline_separator_curve(const gaussline_stage* stage, size_t 
     std::ranges::copy(learned.values, curve->values);
     curve->clipped_below = learned.clipped_below;
     curve->clipped_above = learned.clipped_above;
+    curve->offset = learned.offset;
   });
 }
 
 gaussline_result gaussline_separator_straighten(const gaussline_stage* stage, size_t channel, const float* in,
                                                 float* out, size_t count) {
-  return guarded([&] {
-    const SensorCurve& curve = as<Separator>(stage).curve(channel);
-    copy_out(array(in, count, "the input"), out, count,
-             [&](float reading) { return curve.straighten(reading); });
-  });
+  return straighten(stage, channel, in, out, count);
+}
+
+gaussline_result gaussline_separator_straighten_doubles(const gaussline_stage* stage, size_t channel,
+                                                        const double* in, double* out, size_t count) {
+  return straighten(stage, channel, in, out, count);
 }
 }
 
