@@ -9,11 +9,13 @@ set(bindings
   native/bind_devices.cpp
   native/bind_marginals.cpp
   native/bind_price.cpp
+  native/bind_recording.cpp
   native/bind_separation.cpp
+  native/bind_stage.cpp
   native/bind_tables.cpp
   native/module.cpp
 )
-nanobind_add_module(gaussline_python NB_DOMAIN gaussline NB_SUPPRESS_WARNINGS NOMINSIZE ${bindings} native/offsets.cpp)
+nanobind_add_module(gaussline_python NB_DOMAIN gaussline NB_SUPPRESS_WARNINGS NOMINSIZE ${bindings} native/samples.cpp)
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 gaussline_target(gaussline_python)
 find_package(hwy CONFIG REQUIRED)

@@ -26,7 +26,8 @@ def test_an_offset_makes_no_difference(name):
     stage = STAGES[name]()
     stage.process(x[:1000] + OFFSETS)
     shifted = pickle.loads(pickle.dumps(stage)).process(x[1000:] + OFFSETS)
-    shifted, plain = shifted[-2000:], STAGES[name]().process(x)[-2000:]
+    # Learning starts once five frames have shown the offsets.
+    shifted, plain = shifted[-2000:], STAGES[name]().process(x[5:])[-2000:]
     if isinstance(stage, gaussline.Separator):  # Rounding can decide the sources' order and signs.
         plain = plain @ np.linalg.lstsq(plain, shifted)[0].round()
     assert (shifted - plain).std() < 0.02
@@ -76,3 +77,22 @@ def test_removing_nothing_gives_the_input_back_from_the_first_frame():
 def test_the_analyser_refuses_what_a_float_cannot_hold():
     with pytest.raises(ValueError, match="offset"):
         gaussline.PriceAnalyser(3).listen(mixture(dtype=np.float64)[1] + OFFSETS)
+
+
+def test_leading_zeros_do_not_hide_an_offset():
+    x = mixture(dtype=np.float64)[1] + OFFSETS
+    x[:600] = 0
+    stage = gaussline.Gaussianizer(3)
+    assert len(np.unique(stage.process(x)[-1000:, 0])) > 990
+    assert_allclose(stage.offsets(), OFFSETS, rtol=0, atol=5)
+
+
+def test_out_may_have_the_other_precision():
+    x = mixture(dtype=np.float64)[1] + OFFSETS
+    stage = gaussline.Gaussianizer(3)
+    narrow = stage.process(x, out=np.empty(x.shape, np.float32))
+    assert_array_equal(narrow, gaussline.Gaussianizer(3).process(x))
+    assert_array_equal(stage.inverse(narrow, out=np.empty(x.shape)), stage.inverse(narrow.astype(float)))
+    floats = (x - OFFSETS + 1000).astype(np.float32)
+    wide = gaussline.Gaussianizer(3).process(floats, out=np.empty(x.shape))
+    assert_array_equal(wide, gaussline.Gaussianizer(3).process(floats))

@@ -105,3 +105,34 @@ def test_known_sources_set_the_order():
         gaussline.SourceDistribution.from_sample([1, 2, 3])
     with pytest.raises(TypeError):
         gaussline.Separator(2, sources=[None])
+
+
+def test_reset_keeps_the_outputs_to_remove():
+    separator, x = gaussline.Separator(3, components=2), mixture()[1]
+    separator.remove([0])
+    cleaned = separator.process(x)
+    separator.reset()
+    assert_array_equal(separator.process(x), cleaned)
+    assert cleaned.shape == x.shape
+
+
+@pytest.mark.parametrize("kind", gaussline.Stage.__subclasses__())
+def test_channels_are_found_by_name(kind):
+    stage = pickle.loads(pickle.dumps(kind(2, channel_names=["a", "b"])))
+    assert stage.config["channel_names"] == ["a", "b"] and stage.latency_frames() == 0
+    assert stage.find_channels(["b", "spare", "a"]) == [2, 0]
+    with pytest.raises(ValueError, match="'b'; there are 'a', 'c'"):
+        stage.find_channels(["a", "c"])
+    assert kind(2).find_channels(["b", "a"]) == [0, 1]
+    with pytest.raises(ValueError, match="name"):
+        kind(2, channel_names=["a"])
+
+
+@pytest.mark.parametrize("kind", [gaussline.Separator, gaussline.PriceAnalyser])
+def test_a_complex_signal_has_one_name(kind):
+    stage = kind(**kind(2, complex=True, channel_names=["left", "right"]).config)
+    assert stage.config["channel_names"] == ["left", "right"]
+    assert stage.find_channels(["spare", "right", "left"]) == [2, 1]
+    assert stage.offsets().shape == (2,)
+    apart = kind(**kind(1, complex=True, channel_names=["i", "q"]).config)
+    assert apart.find_channels(["q", "i"]) == [1, 0]

@@ -1,6 +1,7 @@
 #include "arrays.hpp"
 
 #include <array>
+#include <limits>
 #include <string>
 #include <string_view>
 
@@ -11,6 +12,8 @@ namespace {
 struct NumPy {
   nb::handle module;
   nb::handle empty;
+  nb::handle plain;
+  nb::handle masked;
   /// By whether they are complex, then by whether they are doubles.
   std::array<std::array<nb::handle, 2>, 2> types;
 } numpy;
@@ -20,6 +23,11 @@ std::string shape_of(const Py_buffer& buffer) {
   for (int axis = 0; axis < buffer.ndim; ++axis)
     text += (axis > 0 ? ", " : "") + std::to_string(buffer.shape[axis]);
   return text + (buffer.ndim == 1 ? ",)" : ")");
+}
+
+bool has_mask(nb::handle numbers) noexcept {
+  return !numbers.type().is(numpy.plain) &&
+         PyObject_TypeCheck(numbers.ptr(), reinterpret_cast<PyTypeObject*>(numpy.masked.ptr())) != 0;
 }
 
 nb::object as_floating(nb::handle numbers) {
@@ -33,7 +41,13 @@ nb::object as_floating(nb::handle numbers) {
   }
   const bool complex = kind == 'c';
   const bool doubles = kind == 'i' || kind == 'u' || nb::cast<int>(type.attr("itemsize")) > (complex ? 8 : 4);
-  return array.attr("astype")(numpy.types[complex ? 1 : 0][doubles ? 1 : 0], nb::arg("copy") = false);
+  nb::object floating =
+      array.attr("astype")(numpy.types[complex ? 1 : 0][doubles ? 1 : 0], nb::arg("copy") = false);
+  if (!has_mask(numbers)) return floating;
+  constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+  const nb::object missing =
+      nb::steal(complex ? PyComplex_FromDoubles(kMissing, kMissing) : PyFloat_FromDouble(kMissing));
+  return numpy.module.attr("where")(numbers.attr("mask"), missing, floating);
 }
 
 }  // namespace
@@ -41,12 +55,15 @@ nb::object as_floating(nb::handle numbers) {
 void import_numpy() {
   numpy.module = nb::module_::import_("numpy").release();
   numpy.empty = nb::getattr(numpy.module, "empty").release();
+  numpy.plain = nb::getattr(numpy.module, "ndarray").release();
+  numpy.masked = nb::getattr(nb::module_::import_("numpy.ma"), "MaskedArray").release();
   const auto type = [](const char* name) { return numpy.module.attr("dtype")(name).release(); };
   numpy.types = {{{type("float32"), type("float64")}, {type("complex64"), type("complex128")}}};
 }
 
 Buffer::Buffer(nb::handle numbers, bool writable) {
-  if (!acquire(numbers) && (writable || !acquire(as_floating(numbers))))
+  const bool as_it_is = (writable || !has_mask(numbers)) && acquire(numbers);
+  if (!as_it_is && (writable || !acquire(as_floating(numbers))))
     throw nb::type_error("out must be an array of float32, float64, complex64 or complex128");
   if (writable && buffer_.readonly != 0) {
     PyBuffer_Release(&buffer_);
@@ -107,12 +124,15 @@ Array to_array(std::span<const double> values) {
 }
 
 Array to_array(std::span<const std::complex<double>> values) {
-  return to_array(std::span(reinterpret_cast<const double*>(values.data()), 2 * values.size()))
-      .attr("view")(numpy.types[1][1]);
+  return to_channels({reinterpret_cast<const double*>(values.data()), 2 * values.size()}, true);
 }
 
 Array to_matrix(std::span<const double> values, std::size_t columns) {
   return to_array(values).attr("reshape")(values.size() / columns, columns);
+}
+
+Array to_channels(std::span<const double> values, bool complex) {
+  return to_array(values).attr("view")(numpy.types[complex ? 1 : 0][1]);
 }
 
 std::vector<double> to_vector(nb::handle numbers, const char* name) {

@@ -1,5 +1,3 @@
-#include <nanobind/stl/string.h>
-
 #include <cmath>
 
 #include "binding.hpp"
@@ -14,15 +12,13 @@ constexpr Choice<ClassDensity, 2> kClassDensities{"density", {"gaussianized", "p
 
 using SharedDensity = Shared<Density>;
 using SharedClassifier = Shared<Classifier>;
-using Names = std::vector<std::string>;
 
 Settings describe_density(const DensityConfig& config) {
   return settings("channels"_a = config.channels, "window_frames"_a = config.window_frames,
                   "taps"_a = config.taps, "tap_spacing_frames"_a = config.tap_spacing_frames,
                   "anomalies"_a = kAnomalyChoices.name(config.anomalies),
                   "shift_frames"_a = config.shift_frames, "time_ordered"_a = config.time_ordered,
-                  "layers"_a = config.layers, "components"_a = config.components,
-                  "channel_names"_a = config.channel_names);
+                  "layers"_a = config.layers, "components"_a = config.components);
 }
 
 auto report_density(const DensityStatus& status, const DensityConfig& /*config*/) {
@@ -47,50 +43,33 @@ void make_density(SharedDensity* self, Count channels, std::optional<Count> wind
 }
 
 void fit_density(SharedDensity& self, const ArrayLike& x) {
-  const Buffer buffer = Buffer::to_read(x);
-  const Samples table = buffer.samples("x", self.config.channels);
-  self.use([&](auto& stream) { stream.fit(table, [&](InputView frames) { stream.stage.fit(frames); }); });
-}
-
-std::vector<double> tap_offsets(const Stream<Density>& stream) {
-  std::vector<double> offsets;
-  for (std::size_t tap = 0; tap < stream.stage.config().taps; ++tap)
-    offsets.insert(offsets.end(), stream.offsets().begin(), stream.offsets().end());
-  return offsets;
+  self.read(x,
+            [&](const Samples& table) { whole_view(table, [&](auto frames) { self.own().fit(frames); }); });
 }
 
 template <bool Forward>
 Array map_density(SharedDensity& self, const ArrayLike& x, const std::optional<Array>& out) {
-  const std::size_t width = self.config.channels * self.config.taps;
-  return self.transform(x, width, out, width, [](auto& stream, const Samples& in, const Samples& to) {
-    const std::vector<double> offsets = tap_offsets(stream);
-    const std::vector<double> none;
-    std::vector<float> buffer;
-    in_chunks(in, Forward ? offsets : none, to, Forward ? none : offsets, buffer,
-              [&](InputView from, OutputView mapped) {
-                Forward ? stream.stage.forward(from, mapped) : stream.stage.inverse(from, mapped);
-              });
-  });
+  return self.map(x, out, self.config.channels * self.config.taps,
+                  [](const Density& stage, auto in, auto mapped) {
+                    Forward ? stage.forward(in, mapped) : stage.inverse(in, mapped);
+                  });
 }
 
 Array draw_frames(SharedDensity& self, Count frames, std::uint64_t seed) {
   const std::size_t width = self.config.channels * self.config.taps;
   Array result = empty_array({count_of("frames", frames), width}, true);
   const Buffer buffer = Buffer::to_write(result);
-  const Samples out = buffer.samples("out", width);
-  self.use([&](auto& stream) {
-    std::vector<float> floats(out.frames * width);
-    const OutputView drawn = planar(floats, width);
-    stream.stage.draw(drawn, seed);
-    const std::vector<double> offsets = tap_offsets(stream);
-    for (std::size_t c = 0; c < width; ++c) write_channel(drawn.channel(c), offsets[c], out, c);
-  });
+  const std::span<double> out = buffer.elements<double>();
+  self.ask([&](const Density& stage) { stage.draw(interleaved(out, width), seed); });
   return result;
 }
 
 Array process_with_blame(SharedDensity& self, const ArrayLike& x, const std::optional<Array>& out) {
-  return self.transform(x, self.config.channels, out, Density::kFirstBlame + self.config.channels,
-                        [](auto& stream, const Samples& in, const Samples& to) { stream.process(in, to); });
+  const std::size_t channels = self.config.channels;
+  return transform(x, channels, out, Density::kFirstBlame + channels, false,
+                   [&](const Samples& in, const Samples& to) {
+                     self.use([&](Stage& stage) { process_samples(stage, in, to); });
+                   });
 }
 
 void bind_joint_density(nb::module_& module) {
@@ -119,7 +98,7 @@ Settings describe_classifier(const ClassifierConfig& config) {
                   "density"_a = kClassDensities.name(config.density),
                   "estimator"_a = kEstimators.name(config.estimator),
                   "window_frames"_a = config.window_frames, "layers"_a = config.layers,
-                  "components"_a = config.components, "channel_names"_a = config.channel_names);
+                  "components"_a = config.components);
 }
 
 auto report_classifier(const ClassifierStatus& status, const ClassifierConfig& /*config*/) {
@@ -145,24 +124,23 @@ void make_classifier(SharedClassifier* self, Count channels, const Names& labels
 }
 
 void learn_class(SharedClassifier& self, const ArrayLike& x, const std::string& label) {
-  const Buffer buffer = Buffer::to_read(x);
-  const Samples in = buffer.samples("x", self.config.channels);
-  self.change([&](auto& stream) {
-    if (stream.stage.status().frozen) throw std::runtime_error("a frozen classifier cannot learn");
-    stream.learn(in, stream.stage.class_of(label));
+  self.read(x, [&](const Samples& in) {
+    Classifier& stage = self.own();
+    if (stage.frozen()) throw std::runtime_error("a frozen classifier cannot learn");
+    // All at once, since the first call's frames settle the offsets.
+    whole_view(in, [&](auto frames) { stage.learn(frames, stage.class_of(label)); });
   });
 }
 
 void fit_classes(SharedClassifier& self, const ArrayLike& x, const ArrayLike& classes) {
-  const Buffer buffer = Buffer::to_read(x);
-  const Samples table = buffer.samples("x", self.config.channels);
   std::vector<std::size_t> indices;
   for (const double index : to_vector(classes, "classes")) {
     const bool whole = index >= 0 && index < kMaxClasses && index == std::floor(index);
     indices.push_back(whole ? static_cast<std::size_t>(index) : kMaxClasses);  // which the core refuses
   }
-  self.use(
-      [&](auto& stream) { stream.fit(table, [&](InputView frames) { stream.stage.fit(frames, indices); }); });
+  self.read(x, [&](const Samples& table) {
+    whole_view(table, [&](auto frames) { self.own().fit(frames, indices); });
+  });
 }
 
 void bind_classifier(nb::module_& module) {

@@ -5,45 +5,27 @@
 namespace gaussline::python {
 namespace {
 
-struct ShiftedMarginal {
-  Marginal marginal;
-  double offset = 0;
-
-  void serialize(Archive& archive) { archive(marginal, offset); }
-};
-
 void bind_marginal(nb::module_& module) {
-  nb::class_<ShiftedMarginal> type(module, "Marginal", "One channel's distribution. It does not change.");
+  nb::class_<Marginal> type(module, "Marginal", "One channel's distribution. It does not change.");
   using Function = double (Marginal::*)(double) const noexcept;
-  const auto of_value = [&](const char* name, Function function, const char* doc) {
+  const auto bind = [&](const char* name, Function function, const char* argument, const char* doc) {
     type.def(
         name,
-        [function](const ShiftedMarginal& self, const ArrayLike& x) {
-          return map_elements(x,
-                              [&](double value) { return (self.marginal.*function)(value - self.offset); });
-        },
-        "x"_a, doc);
-  };
-  const auto to_value = [&](const char* name, Function function, const char* argument, const char* doc) {
-    type.def(
-        name,
-        [function](const ShiftedMarginal& self, const ArrayLike& y) {
-          return map_elements(y,
-                              [&](double value) { return (self.marginal.*function)(value) + self.offset; });
+        [function](const Marginal& self, const ArrayLike& values) {
+          return map_elements(values, [&](double value) { return (self.*function)(value); });
         },
         nb::arg(argument), doc);
   };
-  of_value("forward", &Marginal::forward, "The Gaussianizing map.");
-  of_value("pdf", &Marginal::pdf, "The density.");
-  of_value("log_density", &Marginal::log_density, "In nats.");
-  of_value("cdf", &Marginal::cdf, "The share of the distribution below x.");
-  of_value("score", &Marginal::score, "-f'/f, where f is the density.");
-  to_value("inverse", &Marginal::inverse, "y", "Undoes forward.");
-  to_value("quantile", &Marginal::quantile, "probability", "Undoes cdf.");
-  type.def_prop_ro(
-      "ready", [](const ShiftedMarginal& self) { return self.marginal.ready(); },
-      "False until the channel has been seen to vary.");
-  bind_pickling(type, "marginal");
+  bind("forward", &Marginal::forward, "x", "The Gaussianizing map.");
+  bind("pdf", &Marginal::pdf, "x", "The density.");
+  bind("log_density", &Marginal::log_density, "x", "In nats.");
+  bind("cdf", &Marginal::cdf, "x", "The share of the distribution below x.");
+  bind("score", &Marginal::score, "x", "-f'/f, where f is the density.");
+  bind("inverse", &Marginal::inverse, "y", "Undoes forward.");
+  bind("quantile", &Marginal::quantile, "probability", "Undoes cdf.");
+  type.def_prop_ro("ready", &Marginal::ready, "False until the channel has been seen to vary.");
+  bind_pickling<Marginal>(type, "marginal",
+                          [](Archive& archive, Marginal& value) { archive(value, value.offset); });
 }
 
 void bind_gaussianizer(nb::module_& module) {
@@ -61,24 +43,22 @@ void bind_gaussianizer(nb::module_& module) {
       })
       .def(
           "__init__",
-          [](Self* self, Count channels, Count window_frames, std::string_view estimator) {
+          [](Self* self, Count channels, Count window_frames, std::string_view estimator,
+             const Names& channel_names) {
             new (self) Self(GaussianizerConfig{.channels = count_of("channels", channels),
                                                .window_frames = count_of("window_frames", window_frames),
-                                               .estimator = kEstimators.parse(estimator)});
+                                               .estimator = kEstimators.parse(estimator),
+                                               .channel_names = channel_names});
           },
           "channels"_a = usual.channels, nb::kw_only(), "window_frames"_a = usual.window_frames,
-          "estimator"_a = kEstimators.name(usual.estimator))
+          "estimator"_a = kEstimators.name(usual.estimator), "channel_names"_a = nb::tuple())
       .def(
           "inverse",
           [](Self& self, const ArrayLike& x, const std::optional<Array>& out) {
-            return self.transform(x, self.config.channels, out, self.config.channels,
-                                  [](auto& stream, const Samples& in, const Samples& to) {
-                                    std::vector<float> buffer;
-                                    in_chunks(in, {}, to, stream.offsets(), buffer,
-                                              [&](InputView gaussian, OutputView values) {
-                                                static_cast<void>(stream.stage.inverse(gaussian, values));
-                                              });
-                                  });
+            return self.map(x, out, self.config.channels,
+                            [](const Gaussianizer& stage, auto gaussian, auto values) {
+                              static_cast<void>(stage.inverse(gaussian, values));
+                            });
           },
           "x"_a, "out"_a = nb::none(), "Takes Gaussian values back to the input's units.")
       .def(
@@ -86,9 +66,7 @@ void bind_gaussianizer(nb::module_& module) {
           [](Self& self, Count channel) {
             const std::size_t c = count_of("channel", channel);
             if (c >= self.config.channels) throw std::out_of_range("there is no such channel");
-            return self.use([c](auto& stream) {
-              return ShiftedMarginal{stream.stage.marginal(c), stream.offsets()[c]};
-            });
+            return self.ask([c](const Gaussianizer& stage) { return stage.marginal(c); });
           },
           "channel"_a = 0, "A copy of a channel's current estimate.");
 }

@@ -4,6 +4,7 @@
 #include <nanobind/stl/pair.h>
 
 #include <cmath>
+#include <limits>
 
 #include "gaussline/price.hpp"
 #include "recipe.hpp"
@@ -186,10 +187,34 @@ void bind_snapshot(nb::module_& module) {
   bind_copying(type);
 }
 
+/// The analyser takes no offset off, so it cannot follow a channel that varies too little for a float at its
+/// level.
+void require_floats_suffice(const Samples& block) {
+  constexpr std::size_t kFewestFrames = 16;
+  constexpr double kFewestFloatSteps = 64;
+  for (std::size_t c = 0; c < block.channels && block.frames >= kFewestFrames; ++c) {
+    double least = std::numeric_limits<double>::infinity();
+    double most = -least;
+    bool suffice = false;
+    for (std::size_t t = 0; t < block.frames && !suffice; ++t) {
+      least = std::min(least, block.at(t, c));
+      most = std::max(most, block.at(t, c));
+      suffice = most - least > kFewestFloatSteps * std::numeric_limits<float>::epsilon() * std::abs(most);
+    }
+    require(suffice || !(least < most) || std::isinf(most),
+            "the signal is too small beside its offset for 32-bit floats; take the offset off, and put it in "
+            "the device");
+  }
+}
+
+void analyse(Stage& stage, const Samples& in, const Samples& out) {
+  const bool highpass = stage.filter() != nullptr && stage.filter()->config().highpass_hz != 0;
+  if (in.doubles && stage.counts().frames == 0 && !highpass) require_floats_suffice(in);
+  process_samples(stage, in, out);
+}
+
 void listen(SharedAnalyser& self, const ArrayLike& x) {
-  const Buffer buffer = Buffer::to_read(x);
-  const Samples in = buffer.samples("x", self.config.channels, self.complex());
-  self.use([&](auto& stream) { stream.process(in, {}); });
+  self.read(x, [&](const Samples& in) { analyse(self.own(), in, {.frames = in.frames}); });
 }
 
 void bind_analyser(nb::module_& module) {
@@ -209,21 +234,30 @@ void bind_analyser(nb::module_& module) {
       .def(
           "__init__",
           [](SharedAnalyser* self, Count channels, Count lags, Count window_frames, std::string_view method,
-             bool complex, Count tap_vectors, const Pairs& pairs) {
-            new (self) SharedAnalyser(PriceConfig{.channels = count_of("channels", channels, complex),
-                                                  .lags = count_of("lags", lags),
-                                                  .window_frames = count_of("window_frames", window_frames),
-                                                  .method = kMethods.parse(method),
-                                                  .complex = complex,
-                                                  .tap_vectors = count_of("tap_vectors", tap_vectors),
-                                                  .pairs = pairs});
+             bool complex, Count tap_vectors, const Pairs& pairs, const Names& channel_names) {
+            new (self) SharedAnalyser(
+                PriceConfig{.channels = count_of("channels", channels, complex),
+                            .lags = count_of("lags", lags),
+                            .window_frames = count_of("window_frames", window_frames),
+                            .method = kMethods.parse(method),
+                            .complex = complex,
+                            .tap_vectors = count_of("tap_vectors", tap_vectors),
+                            .pairs = pairs,
+                            .channel_names = names_to_store(channel_names, channels, complex)});
           },
           "channels"_a = usual.channels, nb::kw_only(), "lags"_a = usual.lags,
           "window_frames"_a = usual.window_frames, "method"_a = kMethods.name(usual.method),
-          "complex"_a = false, "tap_vectors"_a = usual.tap_vectors, "pairs"_a = nb::tuple())
+          "complex"_a = false, "tap_vectors"_a = usual.tap_vectors, "pairs"_a = nb::tuple(),
+          "channel_names"_a = nb::tuple())
+      .def(
+          "process",
+          [](SharedAnalyser& self, const ArrayLike& x, const std::optional<Array>& out) {
+            return self.run(x, out, analyse);
+          },
+          "x"_a, "out"_a = nb::none(), "Gives x back, with 0 for a missing sample. out may be x.")
       .def("listen", listen, "x"_a, "Like process, with no output.")
       .def(
-          "snapshot", [](const SharedAnalyser& self) { return self.unlocked().snapshot(); },
+          "snapshot", [](const SharedAnalyser& self) { return self.own().snapshot(); },
           nb::call_guard<nb::gil_scoped_release>(),
           "Up to the last hop that was taken in; after freeze, everything. It does not hold up process.");
   module.attr("WHOLE_STREAM") = kWholeStream;

@@ -3,6 +3,7 @@
 #include "binding.hpp"
 #include "gaussline/separator.hpp"
 #include "gaussline/whitener.hpp"
+#include "separation/curves/curve.hpp"
 
 namespace gaussline::python {
 namespace {
@@ -11,12 +12,6 @@ constexpr Choice<WhiteningForm, 2> kForms{"form", {"symmetric", "principal"}};
 constexpr Choice<Model, 3> kModels{"model", {"linear", "homomorphic", "post-nonlinear"}};
 
 using SharedSeparator = Shared<Separator>;
-
-std::vector<double> mean_with_offsets(const auto& stream) {
-  std::vector<double> mean = stream.stage.mean();
-  std::ranges::transform(mean, stream.offsets(), mean.begin(), std::plus());
-  return mean;
-}
 
 void bind_whitener(nb::module_& module) {
   using Self = Shared<Whitener>;
@@ -32,23 +27,23 @@ void bind_whitener(nb::module_& module) {
       })
       .def(
           "__init__",
-          [](Self* self, Count channels, std::optional<Count> window_frames, std::string_view form) {
+          [](Self* self, Count channels, std::optional<Count> window_frames, std::string_view form,
+             const Names& channel_names) {
             new (self)
                 Self(WhitenerConfig{.channels = count_of("channels", channels),
                                     .window_frames = count_of("window_frames", window_frames.value_or(0)),
-                                    .form = kForms.parse(form)});
+                                    .form = kForms.parse(form),
+                                    .channel_names = channel_names});
           },
-          "channels"_a, nb::kw_only(), "window_frames"_a = nb::none(), "form"_a = kForms.name(usual.form))
+          "channels"_a, nb::kw_only(), "window_frames"_a = nb::none(), "form"_a = kForms.name(usual.form),
+          "channel_names"_a = nb::tuple())
       .def(
           "matrix",
           [](Self& self) {
-            return to_matrix(self.use([](auto& stream) { return stream.stage.matrix(); }),
-                             self.config.channels);
+            return to_matrix(self.ask([](auto& stage) { return stage.matrix(); }), self.config.channels);
           },
           "W, a row an output.")
-      .def("mean", [](Self& self) {
-        return to_array(self.use([](auto& stream) { return mean_with_offsets(stream); }));
-      });
+      .def("mean", [](Self& self) { return to_array(self.ask([](auto& stage) { return stage.mean(); })); });
 }
 
 /// A source's offset and scale do not matter, so doubles can be brought within a float's reach.
@@ -67,77 +62,57 @@ std::vector<float> to_unit_floats(const std::vector<double>& values, bool centre
   return floats;
 }
 
-struct KnownSource {
-  SourceDistribution distribution;
-
-  void serialize(Archive& archive) { archive(distribution.counts); }
-};
-
-struct ShiftedCurve {
-  SensorCurve curve;
-  double offset = 0;
-
-  [[nodiscard]] Array listed(const std::array<float, kCurveKnots>& knots, double shift) const {
-    std::vector<double> values(curve.knots);
-    for (std::size_t k = 0; k < values.size(); ++k) values[k] = knots[k] + shift;
-    return to_array(values);
-  }
-
-  void serialize(Archive& archive) {
-    archive.within(curve.knots, 0, kCurveKnots);
-    archive(curve.readings, curve.values, curve.clipped_below, curve.clipped_above, offset);
-  }
-};
+Array knots_of(const SensorCurve& curve, const std::array<float, kCurveKnots>& knots, double offset) {
+  std::vector<double> values(curve.knots);
+  for (std::size_t k = 0; k < values.size(); ++k) values[k] = knots[k] + offset;
+  return to_array(values);
+}
 
 void bind_separator_values(nb::module_& module) {
-  nb::class_<KnownSource> source(module, "SourceDistribution",
-                                 "The known shape of a source. Its offset and scale do not matter.");
+  nb::class_<SourceDistribution> source(module, "SourceDistribution",
+                                        "The known shape of a source. Its offset and scale do not matter.");
   source
       .def_static(
           "from_sample",
           [](const ArrayLike& sample) {
-            return KnownSource{
-                SourceDistribution::from_sample(to_unit_floats(to_vector(sample, "sample"), true))};
+            return SourceDistribution::from_sample(to_unit_floats(to_vector(sample, "sample"), true));
           },
           "sample"_a, "From at least 64 finite values that vary.")
       .def_static(
           "from_density",
           [](const ArrayLike& values, const ArrayLike& densities) {
-            return KnownSource{
-                SourceDistribution::from_density(to_unit_floats(to_vector(values, "values"), true),
-                                                 to_unit_floats(to_vector(densities, "densities"), false))};
+            return SourceDistribution::from_density(to_unit_floats(to_vector(values, "values"), true),
+                                                    to_unit_floats(to_vector(densities, "densities"), false));
           },
           "values"_a, "densities"_a, "From the density, in any scale, at two or more rising values.");
-  bind_pickling(source, "source");
+  bind_pickling<SourceDistribution>(
+      source, "source", [](Archive& archive, SourceDistribution& value) { archive(value.counts); });
 
-  nb::class_<ShiftedCurve> curve(
-      module, "SensorCurve", "The rising broken line that takes a reading back to the mixture behind it.");
+  nb::class_<SensorCurve> curve(module, "SensorCurve",
+                                "The rising broken line that takes a reading back to the mixture behind it.");
   curve
       .def(
           "straighten",
-          [](const ShiftedCurve& self, const ArrayLike& readings) {
-            return map_elements(readings, [&](double reading) {
-              return self.curve.straighten(static_cast<float>(reading - self.offset));
-            });
+          [](const SensorCurve& self, const ArrayLike& readings) {
+            return map_elements(readings, [&](double reading) { return self.straighten(reading); });
           },
           "readings"_a)
       .def_prop_ro("readings",
-                   [](const ShiftedCurve& self) { return self.listed(self.curve.readings, self.offset); })
-      .def_prop_ro("values", [](const ShiftedCurve& self) { return self.listed(self.curve.values, 0); })
-      .def_prop_ro("clipped_below", [](const ShiftedCurve& self) { return self.curve.clipped_below; })
-      .def_prop_ro("clipped_above", [](const ShiftedCurve& self) { return self.curve.clipped_above; });
-  bind_pickling(curve, "sensor curve");
+                   [](const SensorCurve& self) { return knots_of(self, self.readings, self.offset); })
+      .def_prop_ro("values", [](const SensorCurve& self) { return knots_of(self, self.values, 0); })
+      .def_prop_ro("clipped_below", [](const SensorCurve& self) { return self.clipped_below; })
+      .def_prop_ro("clipped_above", [](const SensorCurve& self) { return self.clipped_above; });
+  bind_pickling<SensorCurve>(curve, "sensor curve",
+                             [](Archive& archive, SensorCurve& value) { archive(value, value.offset); });
 }
 
 Settings describe_separator(const SeparatorConfig& config) {
   const std::size_t parts = config.complex ? 2 : 1;
-  nb::list sources;
-  for (const SourceDistribution& source : config.sources) sources.append(KnownSource{source});
   return settings("channels"_a = config.channels / parts, "rate_hz"_a = config.rate_hz,
                   "model"_a = kModels.name(config.model), "components"_a = config.components / parts,
                   "window_frames"_a = config.window_frames, "revisits"_a = config.revisits,
                   "learning_highpass_hz"_a = config.learning_highpass_hz, "complex"_a = config.complex,
-                  "sources"_a = sources);
+                  "sources"_a = std::vector(config.sources));
 }
 
 auto report_separator(const SeparatorStatus& status, const SeparatorConfig& config) {
@@ -170,28 +145,23 @@ Array separator_matrix(const std::vector<double>& values, std::size_t columns, b
 void make_separator(SharedSeparator* self, Count channels, double rate_hz, std::string_view model,
                     std::optional<Count> components, std::optional<Count> window_frames,
                     std::optional<Count> revisits, std::optional<double> learning_highpass_hz, bool complex,
-                    const std::vector<KnownSource>& sources) {
+                    const std::vector<SourceDistribution>& sources, const Names& channel_names) {
   SeparatorConfig config{.channels = count_of("channels", channels, complex),
                          .rate_hz = rate_hz,
                          .model = kModels.parse(model),
                          .components = count_of("components", components.value_or(0), complex),
                          .window_frames = count_of("window_frames", window_frames.value_or(0)),
                          .learning_highpass_hz = learning_highpass_hz,
-                         .complex = complex};
+                         .complex = complex,
+                         .sources = sources,
+                         .channel_names = names_to_store(channel_names, channels, complex)};
   if (revisits) config.revisits = count_of("revisits", *revisits);
-  for (const KnownSource& source : sources) config.sources.push_back(source.distribution);
   new (self) SharedSeparator(config);
 }
 
 void remove_outputs(SharedSeparator& self, const std::vector<Count>& outputs) {
-  std::vector<std::size_t> indices(outputs.size());
-  std::ranges::transform(outputs, indices.begin(), [&](Count output) {
-    return count_of("an output to remove", output, self.complex());
-  });
-  self.change([&](auto& stream) {
-    stream.stage.remove(indices);
-    stream.gives_input_units = true;
-  });
+  const std::vector<std::size_t> indices = outputs_to_remove(outputs, self.complex());
+  self.change([&](Stage& /*stage*/) { self.own().remove(indices); });
 }
 
 void bind_separator(nb::module_& module) {
@@ -203,53 +173,48 @@ void bind_separator(nb::module_& module) {
       .def("__init__", make_separator, "channels"_a, "rate_hz"_a = usual.rate_hz, nb::kw_only(),
            "model"_a = kModels.name(usual.model), "components"_a = nb::none(), "window_frames"_a = nb::none(),
            "revisits"_a = nb::none(), "learning_highpass_hz"_a = nb::none(), "complex"_a = false,
-           "sources"_a = nb::tuple())
+           "sources"_a = nb::tuple(), "channel_names"_a = nb::tuple())
       .def("remove", remove_outputs, "outputs"_a,
            "Makes process give the input channels less these outputs, from the first lock or a freeze on.")
       .def(
           "stop_removing",
-          [](Self& self) {
-            self.change([](auto& stream) {
-              stream.stage.stop_removing();
-              stream.gives_input_units = false;
-            });
-          },
+          [](Self& self) { self.change([&](Stage& /*stage*/) { self.own().stop_removing(); }); },
           "Makes process give the sources again.")
-      .def_prop_ro("output_channels",
-                   [](const Self& self) { return self.output_channels() / (self.complex() ? 2 : 1); })
       .def(
           "unmixing",
           [](Self& self) {
-            return separator_matrix(self.use([](auto& stream) { return stream.stage.unmixing(); }),
+            return separator_matrix(self.ask([](auto& stage) { return stage.unmixing(); }),
                                     self.config.channels, self.complex());
           },
           "B, components x channels. It acts on the channels after any Gaussianizers or curves.")
       .def(
           "mixing",
           [](Self& self) {
-            return separator_matrix(self.use([](auto& stream) { return stream.stage.mixing(); }),
+            return separator_matrix(self.ask([](auto& stage) { return stage.mixing(); }),
                                     self.config.components, self.complex());
           },
           "A, channels x components: x - mean = A y.")
       .def("mean",
-           [](Self& self) -> Array {
-             const Array mean = to_array(self.use([&](auto& stream) {
-               return self.config.model == Model::kLinear ? mean_with_offsets(stream) : stream.stage.mean();
-             }));
-             return mean.attr("view")(self.complex() ? "complex128" : "float64");
+           [](Self& self) {
+             return to_channels(self.ask([](auto& stage) { return stage.mean(); }), self.complex());
            })
       .def(
           "curve",
           [](Self& self, Count channel) {
             const std::size_t c = count_of("channel", channel);
-            return self.use([c](auto& stream) {
-              return ShiftedCurve{stream.stage.curve(c), stream.offsets()[c]};
-            });
+            return self.ask([c](auto& stage) { return stage.curve(c); });
           },
           "channel"_a, "A copy of a sensor's curve, in the post-nonlinear model.");
 }
 
 }  // namespace
+
+std::vector<std::size_t> outputs_to_remove(const std::vector<Count>& outputs, bool complex) {
+  std::vector<std::size_t> indices(outputs.size());
+  std::ranges::transform(outputs, indices.begin(),
+                         [&](Count output) { return count_of("an output to remove", output, complex); });
+  return indices;
+}
 
 void bind_separation(nb::module_& module) {
   bind_whitener(module);

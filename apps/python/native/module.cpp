@@ -14,8 +14,10 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's own names and copies
       PyErr_SetString(PyExc_TypeError, "a device's or a map's function must return a number");
     }
   });
+  bind_stage_base(module);
   bind_marginals(module);
   bind_separation(module);
+  bind_recording(module);
   bind_devices(module);
   bind_price(module);
   bind_density(module);

@@ -9,7 +9,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gaussline._core import MIN_CLASS_FRAMES, Classifier
-from gaussline.estimators._tables import WITH_GAPS, RowSample
+from gaussline.estimators._tables import WITH_GAPS, RowSample, unmasked
 
 
 class DensityClassifier(ClassifierMixin, BaseEstimator):
@@ -48,7 +48,7 @@ class DensityClassifier(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: ArrayLike) -> NDArray[Any]:
         check_is_fitted(self, "classes_")
-        rows = validate_data(self, X, reset=False, **WITH_GAPS)
+        rows = validate_data(self, unmasked(X), reset=False, **WITH_GAPS)
         if self._classifier.status().ready:
             weights = self._classifier.process(rows, out=np.empty((len(rows), len(self.classes_))))
         else:  # Only one class has been seen.
@@ -60,7 +60,9 @@ class DensityClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[best]
 
     def _learn(self, X: ArrayLike, y: ArrayLike, afresh: bool, expected: ArrayLike | None = None) -> Self:
-        rows, labels = validate_data(self, X, y, reset=afresh, **WITH_GAPS)
+        if isinstance(y, np.ma.MaskedArray) and y.mask.any():
+            raise ValueError("y has masked entries, and every row needs its label")
+        rows, labels = validate_data(self, unmasked(X), y, reset=afresh, **WITH_GAPS)
         check_classification_targets(labels)
         known: dict[Any, RowSample] = {} if afresh else dict(zip(self.classes_, self._samples, strict=True))
         classes = np.unique(labels) if afresh else np.union1d(self.classes_, labels)

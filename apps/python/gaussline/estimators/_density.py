@@ -7,7 +7,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gaussline._core import MIN_DENSITY_FRAMES, Density
-from gaussline.estimators._tables import WITH_GAPS, RowSample
+from gaussline.estimators._tables import WITH_GAPS, RowSample, unmasked
 
 
 class JointDensity(DensityMixin, BaseEstimator):
@@ -61,10 +61,10 @@ class JointDensity(DensityMixin, BaseEstimator):
 
     def _process(self, X: ArrayLike) -> NDArray[Any]:
         check_is_fitted(self, "density_")
-        return self.density_.process(validate_data(self, X, reset=False, **WITH_GAPS))
+        return self.density_.process(validate_data(self, unmasked(X), reset=False, **WITH_GAPS))
 
     def _learn(self, X: ArrayLike, afresh: bool) -> Self:
-        rows = validate_data(self, X, reset=afresh, **WITH_GAPS)
+        rows = validate_data(self, unmasked(X), reset=afresh, **WITH_GAPS)
         rows = rows[~np.isnan(rows).all(axis=1)]
         sample: RowSample = (RowSample(rows[:0]) if afresh else self._sample).with_rows(rows)
         density = Density(rows.shape[1], time_ordered=False, layers=self.layers, components=self.components)

@@ -8,7 +8,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from gaussline._core import TableMap
-from gaussline.estimators._tables import WITH_GAPS
+from gaussline.estimators._tables import WITH_GAPS, unmasked
 
 
 class MarginalGaussianizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -35,15 +35,13 @@ class MarginalGaussianizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator
 
     def transform(self, X: ArrayLike) -> NDArray[Any]:
         check_is_fitted(self, "map_")
-        normal = self.map_.forward(validate_data(self, X, reset=False, **WITH_GAPS))
+        normal = self.map_.forward(validate_data(self, unmasked(X), reset=False, **WITH_GAPS))
         return ndtr(normal, out=normal) if self._uniform() else normal
 
     def inverse_transform(self, X: ArrayLike) -> NDArray[Any]:
         check_is_fitted(self, "map_")
-        rows = check_array(X, **WITH_GAPS)
-        return self.map_.inverse(ndtri(rows.clip(0, 1)) if self._uniform() else rows).astype(
-            rows.dtype, copy=False
-        )
+        rows = check_array(unmasked(X), **WITH_GAPS)
+        return self.map_.inverse(ndtri(rows.clip(0, 1)) if self._uniform() else rows)
 
     def _uniform(self) -> bool:
         if self.output_distribution not in ("normal", "uniform"):
@@ -54,8 +52,8 @@ class MarginalGaussianizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator
 
     def _learn(self, X: ArrayLike, afresh: bool) -> Self:
         self._uniform()
-        columns = np.array(validate_data(self, X, reset=afresh, **WITH_GAPS), order="F")
-        columns.sort(axis=0)
+        columns = np.array(validate_data(self, unmasked(X), reset=afresh, **WITH_GAPS), order="F")
+        columns.sort(axis=0)  # Only for speed: the library would sort them, but NumPy's sort is vectorised.
         before: TableMap = TableMap(columns.shape[1]) if afresh else self.map_
         self.map_: TableMap = before.with_rows(columns)
         return self

@@ -8,6 +8,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from gaussline._core import TableIca
+from gaussline.estimators._tables import unmasked
 
 _FLOATS = [np.float64, np.float32]
 
@@ -48,12 +49,12 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def transform(self, X: ArrayLike) -> NDArray[Any]:
         check_is_fitted(self, "components_")
-        rows = validate_data(self, X, reset=False, dtype=_FLOATS)
+        rows = validate_data(self, unmasked(X), reset=False, dtype=_FLOATS)
         return ((rows - self.mean_) @ self.components_.T).astype(rows.dtype, copy=False)
 
     def inverse_transform(self, X: ArrayLike) -> NDArray[Any]:
         check_is_fitted(self, "components_")
-        sources = check_array(X, dtype=_FLOATS)
+        sources = check_array(unmasked(X), dtype=_FLOATS)
         return (sources @ self.mixing_.T + self.mean_).astype(sources.dtype, copy=False)
 
     def _start(self, features: int) -> TableIca:
@@ -66,10 +67,10 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return TableIca(features, int(components), seed)
 
     def _learn(self, X: ArrayLike, afresh: bool) -> Self:
-        rows = validate_data(self, X, reset=afresh, dtype=_FLOATS)
+        rows = validate_data(self, unmasked(X), reset=afresh, dtype=_FLOATS)
         self._fit: TableIca = (self._start(rows.shape[1]) if afresh else self._fit).with_rows(rows)
-        self.components_ = self._fit.filters()
-        self.mixing_ = self._fit.patterns().T
+        self.components_ = self._fit.unmixing()
+        self.mixing_ = self._fit.mixing()
         self.mean_ = self._fit.mean()
         self.rank_ = self._fit.rank()
         return self

@@ -4,12 +4,19 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 # For scikit-learn's checks on X, where NaN is a missing value.
 WITH_GAPS: dict[str, Any] = {"dtype": [np.float64, np.float32], "ensure_all_finite": "allow-nan"}
 
 _MOST_ROWS = 65536
+
+
+def unmasked(X: ArrayLike) -> ArrayLike:
+    """With NaN for any masked entries. scikit-learn's checks would drop the mask and keep what it hides."""
+    if isinstance(X, np.ma.MaskedArray) and X.mask.any():
+        return np.where(X.mask, np.nan, X.data)
+    return X
 
 
 @dataclass(frozen=True)
