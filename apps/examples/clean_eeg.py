@@ -12,12 +12,15 @@ import numpy as np
 
 import gaussline
 
+PASSES = 3  # A short recording needs more than one.
+
 
 def remove_blinks(eeg: np.ndarray, rate_hz: float, forehead: Sequence[int]) -> np.ndarray:
     separator = gaussline.Separator(eeg.shape[1], rate_hz)
-    for _ in range(3):  # A short recording needs more than one pass.
-        separator.process(eeg)
-    separator.freeze()
+    recording = gaussline.RecordingSeparator(separator)
+    for _ in range(PASSES):
+        recording.learn(eeg)
+    recording.finish(PASSES)
 
     # A blink is rare and large, and strongest on the forehead.
     strongest_on = np.abs(separator.mixing()).argmax(axis=0)
@@ -27,8 +30,8 @@ def remove_blinks(eeg: np.ndarray, rate_hz: float, forehead: Sequence[int]) -> n
         if output.excess_kurtosis > 3 and strongest_on[i] in forehead
     ]
     print(f"Removing outputs {blinks}")
-    separator.remove(blinks)
-    return separator.process(eeg)
+    recording.remove(blinks)
+    return recording.apply(eeg)
 
 
 def simulate(rate_hz: float) -> tuple[np.ndarray, np.ndarray]:
