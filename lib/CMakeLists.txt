@@ -4,10 +4,13 @@ find_package(hwy 1.0.3 CONFIG REQUIRED)
 add_library(gaussline STATIC
   base/cholesky.cpp
   base/symmetric_eigen.cpp
+  c/blocks.cpp
   c/boundary.cpp
   c/density.cpp
+  c/filter.cpp
   c/gaussianizer.cpp
   c/price.cpp
+  c/recording.cpp
   c/separation.cpp
   c/stage.cpp
   density/adaptive_model.cpp
@@ -107,7 +110,8 @@ add_library(gaussline STATIC
   state/state.cpp
   state/version1.cpp
   tables/column_map.cpp
-  tables/samples.cpp
+  tables/ica_fit.cpp
+  tables/table_gaussianizer.cpp
   tables/table_ica.cpp
 )
 gaussline_target(gaussline)
