@@ -31,11 +31,12 @@ struct Level {
 
 Level level_of(std::span<double> values) {
   values = {values.begin(),
-            std::ranges::remove_if(values, [](double x) { return !std::isfinite(x); }).begin()};
+            std::remove_if(values.begin(), values.end(), [](double x) { return !std::isfinite(x); })};
   if (values.empty()) return {};
   const double middle = median(values);
   for (double& value : values) value = std::abs(value - middle);
-  values = {values.begin(), std::ranges::remove(values, 0.0).begin()};  // Ties say nothing of the steps.
+  values = {values.begin(),
+            std::remove(values.begin(), values.end(), 0.0)};  // Ties say nothing of the steps.
   return {middle, values.empty() ? 0 : median(values)};
 }
 
@@ -90,7 +91,7 @@ std::size_t Offsets::watch(DoubleInputView in) noexcept {
   return frames;
 }
 
-bool Offsets::look(Watch& watch, double sample) noexcept {
+bool Offsets::look(Watch& watch, double sample) const noexcept {
   if (!std::isfinite(sample)) return false;
   const bool near_anchor = kLeap * std::abs(sample - watch.anchor) < std::abs(sample - watch.next);
   const bool settled =

@@ -63,7 +63,7 @@ class Offsets {
   };
 
   /// Returns whether the sample was a new value, away from where the channel lives.
-  bool look(Watch& watch, double sample) noexcept;
+  bool look(Watch& watch, double sample) const noexcept;
   void take_stock() noexcept;
 
   std::vector<double> values_;
