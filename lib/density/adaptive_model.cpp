@@ -123,6 +123,7 @@ void AdaptiveModel::serialize(State& state) {
   pace_.serialize(state["evidence"], scratch);
   state["calibration"](surprises_, noted_, calibration_);
   if (scratch != nullptr) (*scratch)(behind_shift_);
+  if (scratch == nullptr) behind_shift_ = pace_.shifting();
 }
 
 }  // namespace gaussline::joint

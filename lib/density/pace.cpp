@@ -119,11 +119,14 @@ void Pace::start_check() noexcept {
 
 void Pace::serialize(Archive& evidence, Archive* scratch) {
   State& s = state_;
-  evidence(s.fresh);
-  if (scratch == nullptr) return skip_frames(s.fresh);
+  evidence(s.fresh, s.unrest, s.anomalies_since_tick, s.recent_anomalies, s.shifting, s.holds_old_level);
+  if (scratch == nullptr) {
+    // A refit may have been under way or due, so it starts one at once, and keeps refitting for a window.
+    s.stale_at = s.fresh;
+    return;
+  }
   Archive& archive = *scratch;
-  archive(s.refitted_at, s.checked_at, s.gaps_drawn, s.unrest, s.anomalies_since_tick, s.recent_anomalies,
-          s.shifting, s.holds_old_level, s.stale_at, s.steps, s.squared_steps);
+  archive(s.refitted_at, s.checked_at, s.gaps_drawn, s.stale_at, s.steps, s.squared_steps);
   archive.within(s.since_tick, 0, tick_frames() - 1);
   archive.within(s.next_kept, 0, window_frames_);
 }

@@ -289,7 +289,9 @@ std::size_t deal_density(Dealer& old, State& state) {
   Archive& scratch = *state.scratch("refit", 1);
   deal_learner(old, n * taps, capacity, state, scratch);
   old.deal(state["evidence"], kWord);
-  old.deal(scratch, 10 * kWord + 3 * kDouble);
+  old.deal(scratch, 3 * kWord);
+  old.deal(state["evidence"], 4 * kWord + kDouble);
+  old.deal(scratch, 3 * kWord + 2 * kDouble);
   old.deal(state["calibration"], capacity * kFloat + kWord);
   old.deal(scratch, kWord);
   deal_calibration(old, state["calibration"]);

@@ -8,6 +8,16 @@
 namespace gaussline::test {
 namespace {
 
+/// A warm density refits at other moments, so its scores differ frame by frame, by a fit's sampling noise.
+void expect_as_good_a_density(const Signal& got, const Signal& wanted) {
+  const auto rare_share = [](const Signal& scores) {
+    const auto rare = std::ranges::count_if(scores[Density::kPValue], [](float p) { return p < 0.05F; });
+    return static_cast<double>(rare) / static_cast<double>(scores.frames);
+  };
+  EXPECT_GT(mean(got[Density::kLogDensity]), mean(wanted[Density::kLogDensity]) - 0.15);
+  EXPECT_LT(std::abs(rare_share(got) - 0.05), std::abs(rare_share(wanted) - 0.05) + 0.03);
+}
+
 template <class Kind>
 class WarmStart : public testing::Test {
  protected:
@@ -60,15 +70,30 @@ TYPED_TEST(WarmStart, CarriesOnWithTheSameOutputsAndNoDip) {
   auto warm = this->stage_.load(with_other_scratch(this->stage_.save()));
   const Signal expected = through(this->stage_, this->x_);
   const Signal y = through(warm, this->x_);
-  // A density refits at other moments, and two fits differ by their sampling noise.
-  const double least = std::is_same_v<decltype(warm), NarrowedDensity> ? 0.99 : 0.998;
   for (std::size_t first = 0; first < y.frames; first += this->kStretch) {
-    for (std::size_t c = 0; c < y.channels; ++c) {
-      const auto stretch = [&](const Signal& signal) { return signal[c].subspan(first, this->kStretch); };
-      ASSERT_GT(correlation(stretch(y), stretch(expected)), least) << "output " << c << " at " << first;
+    SCOPED_TRACE(first);
+    const Signal got = y.slice(first, this->kStretch);
+    const Signal wanted = expected.slice(first, this->kStretch);
+    if (std::is_same_v<decltype(warm), NarrowedDensity>) {
+      expect_as_good_a_density(got, wanted);
+    } else {
+      for (std::size_t c = 0; c < y.channels; ++c) ASSERT_GT(correlation(got[c], wanted[c]), 0.998) << c;
     }
   }
   EXPECT_EQ(warm.status().counts.frames, this->stage_.status().counts.frames);
+}
+
+TEST(WarmDensity, KeepsUpWithAChangeUnderWay) {
+  Random random(6);
+  Signal x = sources(std::vector(3, Shape::kUniform), 31'111, random);
+  for (std::size_t c = 0; c < x.channels; ++c) {
+    for (float& sample : x[c].subspan(29'500)) sample *= 1.25F;
+  }
+  NarrowedDensity density = PlainDensity::make(3);
+  through(density, x.slice(0, 30'111));
+  NarrowedDensity warm = NarrowedDensity::load(with_other_scratch(density.save()));
+  x = x.slice(30'111, 1000);
+  expect_as_good_a_density(through(warm, x), through(density, x));
 }
 
 }  // namespace
