@@ -153,7 +153,9 @@ struct Classifier::Impl final : StageCore {
     if (frames.frames() == 0) return true;
     const FlushDenormals flush;
     if constexpr (std::is_same_v<Sample, double>) {
-      if (!inlet.offsets.fixed()) inlet.offsets.choose(frames);
+      // Offsets come off after the filter, and a high-pass leaves none.
+      const bool highpass = inlet.filter() != nullptr && inlet.filter()->config().highpass_hz > 0;
+      if (!inlet.offsets.fixed() && !highpass) inlet.offsets.choose(frames);
     }
     inlet.offsets.fix();
     joint::ClassModel& model = classes[class_index];

@@ -75,6 +75,14 @@ class Inlet {
     }
   }
 
+  /// Takes the stream's first frames through `run` again, less the present offsets, and drops the outputs.
+  void replay(std::size_t outputs, auto run) {
+    const DoubleInputView first = offsets.first_frames();
+    const OutputView x = planar(narrowed_.data(), first.frames(), first.channels());
+    take_off(first, offsets.values(), x);
+    run(x, planar(results_.data(), first.frames(), outputs));
+  }
+
   /// For a fit, which starts afresh: a new inlet's view of a whole table. It holds while `samples` does.
   template <class Sample>
   InputView admit_table(FrameView<const Sample> table, std::vector<float>& samples) {

@@ -52,7 +52,7 @@ double large_offset(std::span<double> values) noexcept {
 void Offsets::reset() noexcept {
   std::ranges::fill(values_, 0.0);
   std::ranges::fill(watches_, Watch{});
-  varied_frames_ = wait_ = 0;
+  first_count_ = varied_frames_ = wait_ = 0;
   due_ = any_ = fixed_ = false;
 }
 
@@ -83,6 +83,10 @@ std::size_t Offsets::watch(DoubleInputView in) noexcept {
       varied = varied || watches_[c].reach > 0;
       due_ = due_ || watches_[c].next != values_[c];
     }
+    if (first_count_ < kOpeningFrames) {
+      for (std::size_t c = 0; c < values_.size(); ++c) first_[first_count_ * values_.size() + c] = in(t, c);
+      ++first_count_;
+    }
     if (opening() && (unsettled || varied)) ++varied_frames_;
     t += unsettled || opening() ? 1 : kFramesBetweenLooks;
   }
@@ -109,7 +113,10 @@ bool Offsets::look(Watch& watch, double sample) const noexcept {
   if (watch.changes < std::max<std::uint64_t>(size, watch.frames)) return true;
   auto recent = watch.recent;
   const Level level = level_of(recent);
-  if (level.far_from(watch.next, opening() ? kLargeOffset : kLeap))
+  const auto exact = [&](double x) { return static_cast<float>(x - watch.next) == x - watch.next; };
+  // A count that seldom steps shows its level late, but loses nothing as a float.
+  if (opening() ? level.far_from(watch.next, kLargeOffset)
+                : level.far_from(watch.next, kLeap) && !std::ranges::all_of(watch.recent, exact))
     watch.next = level.far_from(0, kLargeOffset) ? level.median : 0;
   watch = {.level = level.median,
            .reach = level.deviation,
@@ -123,6 +130,10 @@ bool Offsets::move() noexcept {
   if (!std::exchange(due_, false)) return false;
   std::ranges::transform(watches_, values_.begin(), &Watch::next);
   take_stock();
+  for (std::size_t i = 0; i < first_count_ * values_.size(); ++i) {
+    const Watch& watch = watches_[i % values_.size()];
+    if (watch.reach > 0 && std::abs(first_[i] - watch.level) > kLeap * watch.reach) first_count_ = 0;
+  }
   return true;
 }
 
@@ -145,6 +156,8 @@ void Offsets::serialize(State& state) {
     (*scratch)(varied_frames_);
     scratch->within(wait_, 0, kFramesBetweenLooks);
     for (Watch& watch : watches_) (*scratch)(watch.changes, watch.recent, watch.anchor);
+    scratch->within(first_count_, 0, kOpeningFrames);
+    scratch->transfer_numbers(first_.data(), first_count_ * values_.size(), sizeof(double));
   } else if (std::ranges::any_of(watches_, [](const Watch& watch) { return watch.reach > 0; })) {
     varied_frames_ = kOpeningFrames;
   }

@@ -23,7 +23,8 @@ double large_offset(std::span<double> values) noexcept;
 
 class Offsets {
  public:
-  explicit Offsets(std::size_t channels) : values_(channels), watches_(channels) {}
+  explicit Offsets(std::size_t channels)
+      : values_(channels), watches_(channels), first_(kOpeningFrames * channels) {}
 
   void reset() noexcept;
   /// Keeps the offsets as they are from now on.
@@ -37,6 +38,10 @@ class Offsets {
   bool move() noexcept;
   /// The stream has hardly begun to vary, so there is nothing to lose by a move.
   [[nodiscard]] bool opening() const noexcept { return varied_frames_ < kOpeningFrames; }
+  /// The first few that were watched, or none if a move has shown a glitch among them.
+  [[nodiscard]] DoubleInputView first_frames() const noexcept {
+    return interleaved(first_.data(), first_count_, values_.size());
+  }
 
   [[nodiscard]] std::span<const double> values() const noexcept { return values_; }
   [[nodiscard]] bool any() const noexcept { return any_; }
@@ -68,6 +73,8 @@ class Offsets {
 
   std::vector<double> values_;
   std::vector<Watch> watches_;
+  std::vector<double> first_;
+  std::size_t first_count_ = 0;
   std::size_t varied_frames_ = 0;
   /// Frames until the next look.
   std::size_t wait_ = 0;

@@ -69,7 +69,12 @@ void StageCore::serialize_all(State& state) {
 void StageCore::start_again() noexcept {
   forget();
   take_offsets();
-  if (!inlet.offsets.opening()) ++counts.recoveries;
+  if (counts.frames == inlet.offsets.first_frames().frames()) {
+    counts = {};
+    inlet.replay(outputs(), [this](InputView x, OutputView y) { run(x, y); });
+  } else if (!inlet.offsets.opening()) {
+    ++counts.recoveries;
+  }
 }
 
 std::vector<double> StageCore::with_offsets(std::vector<double> levels) const {

@@ -84,11 +84,9 @@ TEST_F(Scoring, KeepsIdsMixedLabelsAndSmallSignalsOnLargeOffsets) {
               HasSubstr("Accuracy 100.00%"));
   EXPECT_THAT(text_of("out.csv"), StartsWith("id,state,predicted,p_1.5,p_fault\n0,fault,fault,"));
 
-  // The first five rows show the stage that there is an offset, and it learns from the rest.
-  run("sed -i 2,6d plain.csv; for x in plain far; do sed 's/,[^,]*$//' $x.csv > in.csv; gaussline whiten "
-      "in.csv -o $x.wav --rate 1 "
+  run("for x in plain far; do sed 's/,[^,]*$//' $x.csv > in.csv; gaussline whiten in.csv -o $x.wav --rate 1 "
       "--passes 1 --mean $x-mean.csv; done");
-  EXPECT_NEAR(signals_of("far.wav")[0][100], signals_of("plain.wav")[0][95], 1e-4);
+  EXPECT_NEAR(signals_of("far.wav")[0][100], signals_of("plain.wav")[0][100], 1e-4);
   EXPECT_NEAR(matrix_of("far-mean.csv")[0][0], 1e9 + matrix_of("plain-mean.csv")[0][0], 1e-4);
 }
 

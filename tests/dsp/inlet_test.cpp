@@ -47,6 +47,17 @@ TEST(Offsets, OrdinaryDoublesGiveTheBitsOfFloats) {
   EXPECT_TRUE(track.through(of_doubles).samples == through(of_floats, track.plain).samples);
 }
 
+TEST(Offsets, TheFramesThatShowedThemAreLearnedFrom) {
+  Track track;
+  Whitener whitener({.channels = 2});
+  whitener.process(track.view().slice(0, 3), track.view().slice(0, 3));
+  whitener = Whitener::load(whitener.save());
+  whitener.process(track.view().slice(3, 17), track.view().slice(3, 17));
+  whitener.freeze();
+  EXPECT_NEAR(whitener.mean()[1], mean(track.plain[1].first(20)), 1e-6);
+  EXPECT_EQ(whitener.counts().frames, 20U);
+}
+
 TEST(Offsets, ALatitudeIsResolvedWhateverComesFirst) {
   for (const double opening : {0.0, -9999.0, 1e15, std::nan("")}) {
     for (const std::size_t frames : {0, 1, 3, 600, 5000}) {
@@ -90,6 +101,15 @@ TEST(Offsets, DropoutsAndSlowSwingsMoveNothing) {
   Whitener whitener({.channels = 2});
   track.through(whitener);
   EXPECT_NEAR(whitener.offsets()[0], kLatitude, 5 * kJitter);
+  EXPECT_EQ(whitener.counts().recoveries, 0U);
+}
+
+TEST(Offsets, ACountThatSeldomStepsRestartsNothing) {
+  Track track;
+  for (std::size_t t = 0; t < kFrames; ++t)
+    track.samples[t] = 101'325 + std::floor(static_cast<double>(t) / 2900);
+  Whitener whitener({.channels = 2});
+  track.through(whitener);
   EXPECT_EQ(whitener.counts().recoveries, 0U);
 }
 
@@ -149,6 +169,16 @@ TEST(Offsets, AClassifierTakesThemFromWhatItLearns) {
   const Signal y = track.through(classifier);
   EXPECT_GT(mean(y[0].first(kFrames / 2)), 0.99);
   EXPECT_GT(mean(y[1].last(kFrames / 2)), 0.99);
+}
+
+TEST(Offsets, AClassifierTakesNoneOffWhatAHighPassLeaves) {
+  Track track;
+  for (std::size_t t = kFrames / 2; t < kFrames; ++t)
+    track.samples[t] += 100 * kJitter * track.random.normal();
+  Classifier classifier({.channels = 2, .labels = {"still", "shaken"}});
+  classifier.set_filter(Filter({.channels = 2, .highpass_hz = 100}));
+  for (std::size_t k = 0; k < 2; ++k) classifier.learn(track.view().slice(k * kFrames / 2, kFrames / 2), k);
+  EXPECT_GT(mean(track.through(classifier)[0].first(kFrames / 2)), 0.9);
 }
 
 TEST(StageFilter, IsTheFilterAndThenTheStageAndSurvivesAReset) {

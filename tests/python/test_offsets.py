@@ -26,8 +26,7 @@ def test_an_offset_makes_no_difference(name):
     stage = STAGES[name]()
     stage.process(x[:1000] + OFFSETS)
     shifted = pickle.loads(pickle.dumps(stage)).process(x[1000:] + OFFSETS)
-    # Learning starts once five frames have shown the offsets.
-    shifted, plain = shifted[-2000:], STAGES[name]().process(x[5:])[-2000:]
+    shifted, plain = shifted[-2000:], STAGES[name]().process(x)[-2000:]
     if isinstance(stage, gaussline.Separator):  # Rounding can decide the sources' order and signs.
         plain = plain @ np.linalg.lstsq(plain, shifted)[0].round()
     assert (shifted - plain).std() < 0.02
