@@ -19,6 +19,8 @@ std::string names_beyond(const std::vector<std::string>& names, const std::vecto
   return name_some(beyond);
 }
 
+bool nameless(const Input& input) { return std::ranges::all_of(input.working(), &io::Channel::nameless); }
+
 }  // namespace
 
 std::vector<std::string> names_of(const std::vector<io::Channel>& channels) {
@@ -29,9 +31,8 @@ std::vector<std::string> names_of(const std::vector<io::Channel>& channels) {
 }
 
 std::vector<std::string> names_to_save(const Input& input) {
-  const std::vector<io::Channel> channels = input.working();
-  return std::ranges::all_of(channels, &io::Channel::nameless) ? std::vector<std::string>()
-                                                               : names_of(channels);
+  const bool chosen = !input.options().channels.empty() || !input.options().excluded.empty();
+  return nameless(input) && !chosen ? std::vector<std::string>() : names_of(input.working());
 }
 
 void match_channels(const Stage& stage, const std::string& origin, Input& input) {
@@ -42,9 +43,9 @@ void match_channels(const Stage& stage, const std::string& origin, Input& input)
   try {
     places = stage.find_channels(names);
   } catch (const std::invalid_argument&) {
-    const bool nameless = wanted.empty() || names_to_save(input).empty();
-    if (names.size() == stage.input_channels() && (nameless || !input.options().channels.empty())) return;
-    if (nameless) {
+    const bool by_place = wanted.empty() || nameless(input);
+    if (names.size() == stage.input_channels() && (by_place || !input.options().channels.empty())) return;
+    if (by_place) {
       throw std::invalid_argument(fmt::format("{} has {}, but {} has {}; see --channels", origin,
                                               counted(stage.input_channels(), "channel"),
                                               input.options().path, names.size()));

@@ -11,7 +11,8 @@ namespace gaussline::cli {
 
 [[nodiscard]] std::vector<std::string> names_of(const std::vector<io::Channel>& channels);
 
-/// Of the working channels, for a new stage. None if the reader made them all up.
+/// Of the working channels, for a new stage. None if the reader made them all up, unless they record
+/// which channels were chosen.
 [[nodiscard]] std::vector<std::string> names_to_save(const Input& input);
 
 /// Has the input work on the stage's channels, in the stage's order. They are found by name. Failing that, as

@@ -146,6 +146,13 @@ TEST_F(States, NamesThatAReaderMadeUpAreNotSaved) {
   run("gaussline score cab.csv -o /dev/null --load state");
 }
 
+TEST_F(States, ChannelsChosenByNumberAreFoundAgain) {
+  for (const std::string chosen : {"--channels 2,0,1", "--channels 1,2", "--exclude 0"}) {
+    run("gaussline score abc.wav -o learned.csv --train all --save state " + chosen +
+        "\ngaussline score abc.wav -o loaded.csv --load state\ncmp learned.csv loaded.csv");
+  }
+}
+
 class Version1 : public Workspace {
  protected:
   static std::vector<std::string> cells_of(const std::string& line) {
