@@ -10,6 +10,7 @@
 #include <numeric>
 #include <vector>
 
+#include "base/median.hpp"
 #include "io/channel_names.hpp"
 #include "io/limits.hpp"
 #include "io/text.hpp"
@@ -82,14 +83,13 @@ double simplest_rate(double step, double relative_error) {
 std::optional<Pace> pace_between_gaps(std::span<const double> times) {
   std::vector<double> steps;
   for (std::size_t k = 1; k < times.size(); ++k) steps.push_back(times[k] - times[k - 1]);
-  std::ranges::sort(steps);
-  const double median = steps[steps.size() / 2];
-  std::erase_if(steps, [&](double step) { return !(std::abs(step - median) <= 0.3 * median); });
-  if (median <= 0 || 4 * steps.size() < 3 * (times.size() - 1)) return std::nullopt;
+  const double usual = median(steps);
+  std::erase_if(steps, [&](double step) { return !(std::abs(step - usual) <= 0.3 * usual); });
+  if (usual <= 0 || 4 * steps.size() < 3 * (times.size() - 1)) return std::nullopt;
   const double total = std::accumulate(steps.begin(), steps.end(), 0.0);
   const auto gaps = static_cast<double>(times.size() - 1 - steps.size());
-  return Pace{simplest_rate(total / static_cast<double>(steps.size()),
-                            (gaps + 1) * (steps.back() - steps.front()) / total),
+  const auto [least, most] = std::ranges::minmax(steps);
+  return Pace{simplest_rate(total / static_cast<double>(steps.size()), (gaps + 1) * (most - least) / total),
               gaps > 0};
 }
 
