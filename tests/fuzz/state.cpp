@@ -1,5 +1,7 @@
 // Whatever `load` accepts must be safe to run.
 #include <cmath>
+#include <fstream>
+#include <iterator>
 
 #include "fuzz/harness.hpp"
 #include "gaussline/filters.hpp"
@@ -45,6 +47,12 @@ std::string saved_body(Stage stage, std::size_t frames = 300) {
   return {reinterpret_cast<const char*>(state.data()), state.size() - sizeof(std::uint32_t)};
 }
 
+std::string version1_body(const std::string& name) {
+  std::ifstream file(GAUSSLINE_STORED_STATES "/" + name + ".gaussline", std::ios::binary);
+  const std::string state(std::istreambuf_iterator<char>(file), {});
+  return state.substr(0, state.size() - sizeof(std::uint32_t));
+}
+
 template <class Stage>
 void load_and_run(std::string_view state) try {
   Stage stage = Stage::load(std::as_bytes(std::span(state)));
@@ -73,6 +81,14 @@ std::vector<std::string> seeds() {
       saved_body(
           Classifier({.labels = {"a", "b"}, .density = ClassDensity::kProductKernel, .window_frames = 64})),
       saved_body(Filter({.channels = 2, .highpass_hz = 100, .notches_hz = {50}})),
+      version1_body("frozen_gaussianizer"),
+      version1_body("float64_whitener"),
+      version1_body("slow_separator"),
+      version1_body("analyser"),
+      version1_body("command_filter_offsets_density"),
+      version1_body("layered_density"),
+      version1_body("kernel_classifier"),
+      version1_body("filter"),
   };
 }
 
