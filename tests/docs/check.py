@@ -69,7 +69,7 @@ def treatment(page: Path, block: Block) -> str:
 def main() -> None:
     os.chdir(ROOT)
     os.environ["PATH"] = f"{ROOT}/build/release/bin:{os.environ['PATH']}"
-    pages = [Path("README.md"), *sorted(Path("docs").glob("*.md"))]
+    pages = [Path("README.md"), Path("CHANGELOG.md"), *sorted(Path("docs").glob("*.md"))]
     faults = [fault for page in pages for fault in faults_of(page)]
     if Path("apps/examples/embed.cpp").read_text() not in [block.code for block in blocks_of(pages[0])]:
         faults.append("README.md: its program differs from apps/examples/embed.cpp")
