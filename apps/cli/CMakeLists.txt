@@ -8,7 +8,7 @@ add_executable(gaussline_cli
   info.cpp
   price.cpp price_json.cpp price_report.cpp
   score.cpp score_report.cpp
-  separate.cpp separation_summary.cpp
+  separate.cpp separation_json.cpp separation_summary.cpp
   whiten.cpp)
 gaussline_program_part(gaussline_cli)
 target_link_libraries(gaussline_cli PRIVATE gaussline_common gaussline_paper gaussline_scenes)

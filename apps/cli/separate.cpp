@@ -67,6 +67,7 @@ class Separate : public Command {
     options.text("--mixing", "FILE", mixing_path_, "Write the final A in x - mean = A y as CSV");
     options.text("--mean", "FILE", mean_path_, "Write the final mean as CSV");
     options.text("--curves", "FILE", curves_path_, "Write the post-nonlinear model's sensor curves as CSV");
+    options.flag("--json", json_, "Also print the summary as JSON, on standard output");
     options_.declare(options);
     options.count("--window", "FRAMES", window_frames_, kMinWindowFrames, kMaxWindowFrames,
                   "Recent frames kept to learn from (default: from the rate and the channels)");
@@ -79,6 +80,11 @@ class Separate : public Command {
   }
 
   void run() override {
+    for (const std::string& path :
+         {options_.output.path, options_.save, unmixing_path_, mixing_path_, mean_path_, curves_path_}) {
+      if (json_ && (path == "-" || path == "/dev/stdout"))
+        throw std::invalid_argument("--json takes standard output, so no other output can be -");
+    }
     const bool removing = !removed_.empty();
     options_.cleans = removing;
     options_.keep_unselected |= removing;
@@ -116,7 +122,15 @@ class Separate : public Command {
     write_matrix(mean_file, separator.mean(), {0}, order);
     if (curves_file != nullptr) write_curves(*curves_file, separator, order);
     job.finish();
-    summarise_separation(separator, channels, removed, jumps);
+    const SeparationSummary summary{.config = separator.config(),
+                                    .status = separator.status(),
+                                    .counts = job.counts(),
+                                    .channels = channels,
+                                    .mixing = separator.mixing(),
+                                    .to_remove = removed,
+                                    .jumps = jumps};
+    say_separation(summary);
+    if (json_) print_result(separation_json(summary));
   }
 
  private:
@@ -149,6 +163,7 @@ class Separate : public Command {
   StageOptions options_;
   std::optional<Model> model_;
   bool complex_ = false;
+  bool json_ = false;
   std::vector<SourceFile> source_files_;
   std::optional<std::size_t> components_;
   std::optional<std::size_t> window_frames_;

@@ -15,33 +15,47 @@ namespace {
 constexpr std::size_t kStrongestChannelsShown = 3;
 constexpr std::size_t kJumpsShown = 8;
 
-/// The channels on which an output is largest, leaving out any below half the first.
-std::string strongest_channels(const std::vector<double>& mixing, std::size_t output,
-                               const std::vector<io::Channel>& channels) {
-  const std::size_t outputs = mixing.size() / channels.size();
-  const auto strength = [&](std::size_t channel) { return std::abs(mixing[channel * outputs + output]); };
-  ChannelList order = first_channels(channels.size());
-  std::ranges::stable_sort(order, std::greater{}, strength);
-  order.resize(std::min(order.size(), kStrongestChannelsShown));
-  std::erase_if(
-      order, [&, least = strength(order[0]) / 2](std::size_t channel) { return strength(channel) < least; });
-  return name_some(pick(channels, order));
+/// A real output, or an I and Q together.
+struct SourceRow {
+  std::size_t first = 0;
+  OutputStatus figures;
+};
+
+/// The shape is that of the stronger, since a non-circular source may leave only noise in the other.
+OutputStatus joined(const OutputStatus& i, const OutputStatus& q) {
+  OutputStatus both = i.power_share < q.power_share ? q : i;
+  both.power_share = i.power_share + q.power_share;
+  both.dependence = std::fmax(i.dependence, q.dependence);
+  both.separated = i.separated && q.separated;
+  return both;
 }
 
-void say_outputs(const SeparatorStatus& status, const std::vector<double>& mixing,
-                 const std::vector<io::Channel>& channels) {
+std::vector<SourceRow> sources_by_power(const SeparationSummary& summary) {
+  const std::vector<OutputStatus>& outputs = summary.status.outputs;
+  std::vector<SourceRow> sources;
+  for (std::size_t i = 0; i < outputs.size(); i += summary.width())
+    sources.push_back({i, summary.config.complex ? joined(outputs[i], outputs[i + 1]) : outputs[i]});
+  std::ranges::stable_sort(sources, std::greater{}, [](const SourceRow& source) {
+    return source.figures.active ? source.figures.power_share : -1;
+  });
+  return sources;
+}
+
+void say_outputs(const SeparationSummary& summary) {
   std::vector<std::vector<std::string>> rows{
       {"output", "power", "skew", "kurtosis", "dependence", "separated", "strongest on"}};
-  for (std::size_t index = 0; index < status.outputs.size(); ++index) {
-    const OutputStatus& output = status.outputs[index];
+  for (const auto& [first, output] : sources_by_power(summary)) {
+    const std::string number =
+        summary.config.complex ? fmt::format("{}-{}", first, first + 1) : fmt::to_string(first);
     if (output.active) {
       rows.push_back(
-          {fmt::to_string(index), fmt::format("{:.1f}%", 100 * output.power_share),
-           fmt::format("{:.2f}", output.skew), fmt::format("{:.2f}", output.excess_kurtosis),
-           fmt::format("{:.3f}", output.dependence), output.separated ? "yes" : "no",
-           strongest_channels(mixing, index, channels) + (output.silent ? " (silent at the end)" : "")});
+          {number, fmt::format("{:.1f}%", 100 * output.power_share), fmt::format("{:.2f}", output.skew),
+           fmt::format("{:.2f}", output.excess_kurtosis),
+           std::isnan(output.dependence) ? "-" : fmt::format("{:.3f}", output.dependence),
+           output.separated ? "yes" : "no",
+           name_some(summary.strongest_on(first)) + (output.silent ? " (silent at the end)" : "")});
     } else {
-      rows.push_back({fmt::to_string(index), "-", "-", "-", "-", "spare", ""});
+      rows.push_back({number, "-", "-", "-", "-", "spare", ""});
     }
   }
   std::ranges::for_each(tabulate(rows, ">>>>><<"), say);
@@ -58,17 +72,24 @@ void say_stretches(const std::vector<std::uint64_t>& jumps, double rate_hz) {
                    fmt::join(times, ", "), jumps.size() > times.size() ? " and later" : ""));
 }
 
-void say_removal(const SeparatorStatus& status, const ChannelList& removed, bool by_stretches) {
-  if (!status.locked && !status.frozen && status.relocks == 0) {
+bool never_locked(const SeparatorStatus& status) {
+  return !status.locked && !status.frozen && status.relocks == 0;
+}
+
+void say_removal(const SeparationSummary& summary) {
+  if (never_locked(summary.status)) {
     warn("it is not locked, and nothing is removed from a stream before the first lock");
     return;
   }
-  say(fmt::format("Removed output{} {}", removed.size() == 1 ? "" : "s", fmt::join(removed, ", ")));
-  if (by_stretches) return;  // the status is only the last one's
-  for (const std::size_t index : removed) {
-    if (!status.outputs[index].active) {
+  const ChannelList removed = summary.removed();
+  if (!removed.empty())
+    say(fmt::format("Removed output{} {}", removed.size() == 1 ? "" : "s", fmt::join(removed, ", ")));
+  if (summary.jumps) return;  // the status is only the last stretch's
+  for (const std::size_t index : summary.to_remove) {
+    const OutputStatus& output = summary.status.outputs[index];
+    if (!output.active) {
       warn(fmt::format("output {} is spare, so removing it changed nothing", index));
-    } else if (!status.outputs[index].separated) {
+    } else if (!output.separated) {
       warn(fmt::format("output {} is not fully separated, so parts of other sources went with it", index));
     }
   }
@@ -76,31 +97,52 @@ void say_removal(const SeparatorStatus& status, const ChannelList& removed, bool
 
 }  // namespace
 
-void summarise_separation(Separator& separator, const std::vector<io::Channel>& channels,
-                          const ChannelList& removed,
-                          const std::optional<std::vector<std::uint64_t>>& jumps) {
-  const SeparatorStatus& status = separator.status();
-  say(fmt::format("{}, {}. Rank {} of {}. Dependence left {:.3f}.{}", status.locked ? "Locked" : "Not locked",
-                  status.separated ? "separated" : "not fully separated", status.rank, channels.size(),
-                  status.dependence,
-                  status.relocks == 0 || jumps
-                      ? ""
-                      : fmt::format(" The mixture changed {}.", counted(status.relocks, "time"))));
-  say_outputs(status, separator.mixing(), channels);
+ChannelList SeparationSummary::removed() const {
+  ChannelList outputs = first_channels(status.outputs.size());
+  std::erase_if(outputs, [&](std::size_t output) {
+    const auto same_source = [&](std::size_t asked) { return asked / width() == output / width(); };
+    return never_locked(status) || std::ranges::none_of(to_remove, same_source);
+  });
+  return outputs;
+}
+
+std::vector<io::Channel> SeparationSummary::strongest_on(std::size_t output) const {
+  const auto weight = [&](std::size_t channel) { return mixing[channel * status.outputs.size() + output]; };
+  const auto strength = [&](std::size_t channel) {
+    return std::hypot(weight(channel), config.complex ? weight(channel + 1) : 0);
+  };
+  ChannelList order;
+  for (std::size_t channel = 0; channel < channels.size(); channel += width()) order.push_back(channel);
+  std::ranges::stable_sort(order, std::greater{}, strength);
+  order.resize(std::min(order.size(), kStrongestChannelsShown));
+  std::erase_if(
+      order, [&, least = strength(order[0]) / 2](std::size_t channel) { return strength(channel) < least; });
+  return pick(channels, order);
+}
+
+void say_separation(const SeparationSummary& summary) {
+  const SeparatorStatus& status = summary.status;
+  std::string headline = fmt::format("{}, {}. Rank {} of {}.", status.locked ? "Locked" : "Not locked",
+                                     status.separated ? "separated" : "not fully separated", status.rank,
+                                     summary.channels.size());
+  if (!std::isnan(status.dependence)) headline += fmt::format(" Dependence left {:.3f}.", status.dependence);
+  if (status.relocks > 0 && !summary.jumps)
+    headline += fmt::format(" The mixture changed {}.", counted(status.relocks, "time"));
+  say(headline);
+  say_outputs(summary);
   // Not the rank, which leaves out the sources that fell silent before the end.
-  const auto found = std::ranges::count_if(status.outputs, &OutputStatus::active);
-  if (found == 1 && separator.config().components == channels.size()) {
+  const auto found = static_cast<std::size_t>(std::ranges::count_if(status.outputs, &OutputStatus::active));
+  if (found == summary.width() && summary.config.components == summary.channels.size()) {
     warn("the input holds a single signal, which cannot be split: each source needs a sensor of its own");
   } else if (found == 0 && status.counts.frames > 4096) {
     warn("nothing could be learned: the channels never vary, or no frame has a sample from all of them");
-  } else if (!status.locked) {
-    say("The matrix had not settled by the end. On a short file, more --passes may help.");
   } else if (!status.separated) {
-    say("Outputs marked 'no' may be Gaussian, noisy, clipped, echoes, or more sources than there are "
-        "channels.");
+    say(status.locked ? "Outputs marked 'no' may be Gaussian, noisy, clipped, echoes, or more sources than "
+                        "there are channels."
+                      : "The matrix had not settled by the end. On a short file, more --passes may help.");
   }
-  if (jumps) say_stretches(*jumps, separator.config().rate_hz);
-  if (!removed.empty()) say_removal(status, removed, jumps.has_value());
+  if (summary.jumps) say_stretches(*summary.jumps, summary.config.rate_hz);
+  if (!summary.to_remove.empty()) say_removal(summary);
 }
 
 }  // namespace gaussline::cli

@@ -162,13 +162,21 @@ void StageJob::finish() {
   report_faults();
 }
 
+StreamCounts StageJob::counts() const noexcept {
+  StreamCounts met = counts_after_first_pass_;
+  for (const auto count : {&StreamCounts::frames, &StreamCounts::missing_samples, &StreamCounts::spikes,
+                           &StreamCounts::flat_samples, &StreamCounts::recoveries})
+    met.*count -= counts_before_.*count;
+  return met;
+}
+
 void StageJob::report_faults() const {
   std::vector<std::string> faults;
   for (const auto& [count, noun] : {std::pair{&StreamCounts::missing_samples, "missing sample"},
                                     std::pair{&StreamCounts::spikes, "spike"},
                                     std::pair{&StreamCounts::flat_samples, "silent or stuck sample"},
                                     std::pair{&StreamCounts::recoveries, "restart"}}) {
-    const std::uint64_t found = counts_after_first_pass_.*count - counts_before_.*count;
+    const std::uint64_t found = counts().*count;
     if (found > 0) faults.push_back(counted(found, noun));
   }
   if (!faults.empty()) say(fmt::format("Coped with {}", fmt::join(faults, ", ")));

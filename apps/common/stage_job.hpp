@@ -89,6 +89,8 @@ class StageJob {
     save(stage);
   }
 
+  /// What the stage met in one pass over this input.
+  [[nodiscard]] StreamCounts counts() const noexcept;
   /// Makes the files appear, and reports on them and on the stream's faults.
   void finish();
 
