@@ -40,6 +40,7 @@ add_library(gaussline STATIC
   dsp/level_guard.cpp
   dsp/offsets.cpp
   dsp/stage.cpp
+  ica/batch_fit.cpp
   ica/moments.cpp
   ica/principal_axes.cpp
   ica/rotation.cpp

@@ -71,6 +71,11 @@ class TableIca {
   [[nodiscard]] std::size_t components() const noexcept;
   /// How many components the rows hold. The rest are zeros.
   [[nodiscard]] std::size_t rank() const noexcept;
+  /// False if the last `learn` ran out of iterations: the rows are too few for so many components, or several
+  /// sources are Gaussian. The components are white all the same, but some may be mixtures.
+  [[nodiscard]] bool converged() const noexcept;
+  /// Those that the last `learn` took.
+  [[nodiscard]] std::size_t iterations() const noexcept;
   /// B, components x columns, row after row.
   [[nodiscard]] std::vector<double> unmixing() const;
   /// A, columns x components, row after row.

@@ -15,18 +15,24 @@
 #include "marginal/parzen.hpp"
 #include "marginal/score_estimator.hpp"
 
-namespace gaussline::tables {
+namespace gaussline::batch {
 namespace {
 
-constexpr std::size_t kMostSearchTurns = 60;
+/// The first search has the lesser. Between the two, later ones have two turns for each output.
+constexpr std::size_t kNarrowSearchTurns = 60;
+constexpr std::size_t kWideSearchTurns = 200;
 constexpr std::size_t kMostSearches = 3;
 constexpr std::size_t kMostSuspects = 12;
 /// In clarity times rows, which chance alone moves by about 1.
 constexpr double kLeastGain = 1;
 constexpr std::size_t kMostParzenTurns = 12;
+/// With this many rows for each output, chance skew is too faint to mislead.
+constexpr std::size_t kAmpleRows = 100;
 /// The squared size of a step, in the estimate's own standard errors, at which each phase ends.
 constexpr double kSearchSettled = 0.1;
 constexpr double kParzenSettled = 0.05;
+/// The same for a search, if one output makes the whole step.
+constexpr double kOutputSettled = 0.3;
 /// Newton's step leaves next to nothing of an error this size.
 constexpr double kTableSettled = 100;
 /// Keeps the step finite for two outputs that both look Gaussian.
@@ -44,9 +50,9 @@ struct SmoothScore {
 class ContrastTotals {
  public:
   void add(const float* y, std::size_t count) {
-    std::array<float, kTableBlockRows> unused;
-    const ContrastSums block = kernels().contrast(y, 0, 0, unused.data(), kTableBlockRows);
-    const auto padding = static_cast<double>(kTableBlockRows - count);  // even(0) is 1
+    std::array<float, kBlockRows> unused;
+    const ContrastSums block = kernels().contrast(y, 0, 0, unused.data(), kBlockRows);
+    const auto padding = static_cast<double>(kBlockRows - count);  // even(0) is 1
     rows_ += static_cast<double>(count);
     odd_ += block.odd;
     even_ += block.even - padding;
@@ -54,10 +60,13 @@ class ContrastTotals {
     even_times_odd_ += block.even_times_odd;
   }
 
-  [[nodiscard]] SmoothScore score() const {
+  /// Skew whose clarity is under `chance` is mostly left out of the score.
+  [[nodiscard]] SmoothScore score(double chance = 0) const {
     const ContrastFit fit(odd_ / rows_, even_ / rows_, even_squared_ / rows_, even_times_odd_ / rows_);
-    return {static_cast<float>(-fit.odd_weight), static_cast<float>(-fit.even_weight),
-            -fit.odd_weight * fit.odd_slope - fit.even_weight * fit.even_slope, fit.clarity};
+    const double skew = fit.even_weight * (odd_ / rows_ - fit.even_slope);
+    const double even_weight = skew > 0 ? fit.even_weight * skew / (skew + chance) : 0;
+    return {static_cast<float>(-fit.odd_weight), static_cast<float>(-even_weight),
+            -fit.odd_weight * fit.odd_slope - even_weight * fit.even_slope, fit.clarity};
   }
 
  private:
@@ -76,9 +85,9 @@ struct Pair {
   ContrastTotals difference{};
 
   void add(const Matrix<float>& y, std::size_t count) {
-    std::array<float, kTableBlockRows> mixed;
+    std::array<float, kBlockRows> mixed;
     for (const float sign : {1.0F, -1.0F}) {
-      std::transform(y[i], y[i] + kTableBlockRows, y[j], mixed.begin(), [sign](float a, float b) {
+      std::transform(y[i], y[i] + kBlockRows, y[j], mixed.begin(), [sign](float a, float b) {
         return (a + sign * b) * (std::numbers::sqrt2_v<float> / 2);
       });
       (sign > 0 ? sum : difference).add(mixed.data(), count);
@@ -92,25 +101,25 @@ class Turner {
       : size_(rotation.rows()),
         rotation_(rotation),
         narrow_(size_, size_),
-        y_(size_, kTableBlockRows),
-        psi_(size_, kTableBlockRows),
+        y_(size_, kBlockRows),
+        psi_(size_, kBlockRows),
         block_sums_(size_, size_),
         sums_(size_, size_),
         slopes_(size_),
         smooth_(size_) {}
 
   /// This and `turn_by_scores` take a step, and return its squared size in standard errors.
-  double turn_by_contrasts(const WhiteBlocks& blocks, std::size_t rows) {
+  double turn_by_contrasts(const WhiteBlocks& blocks, std::size_t rows, double chance) {
     std::vector<ContrastTotals> fits(size_);
     for_each_block(blocks, rows, [&](std::size_t count) {
       for (std::size_t i = 0; i < size_; ++i) fits[i].add(y_[i], count);
     });
     for (std::size_t i = 0; i < size_; ++i) {
-      smooth_[i] = fits[i].score();
+      smooth_[i] = fits[i].score(chance);
       slopes_[i] = smooth_[i].slope;
     }
     return turn(blocks, rows, 1, false, [&](std::size_t i) {
-      kernels().contrast(y_[i], smooth_[i].odd_weight, smooth_[i].even_weight, psi_[i], kTableBlockRows);
+      kernels().contrast(y_[i], smooth_[i].odd_weight, smooth_[i].even_weight, psi_[i], kBlockRows);
     });
   }
 
@@ -160,15 +169,15 @@ class Turner {
 
   double turn_by_scores(const WhiteBlocks& blocks, std::size_t rows, double damping) {
     return turn(blocks, rows, damping, true,
-                [&](std::size_t i) { scores_[i].score(y_[i], 1, psi_[i], kTableBlockRows, 0); });
+                [&](std::size_t i) { scores_[i].score(y_[i], 1, psi_[i], kBlockRows, 0); });
   }
 
  private:
   void for_each_block(const WhiteBlocks& blocks, std::size_t rows, auto visit) {
     narrow_.fill([&](std::size_t i, std::size_t j) { return rotation_[i][j]; });
-    for (std::size_t first = 0; first < rows; first += kTableBlockRows) {
+    for (std::size_t first = 0; first < rows; first += kBlockRows) {
       multiply(y_, narrow_, blocks(first));
-      visit(std::min(kTableBlockRows, rows - first));
+      visit(std::min(kBlockRows, rows - first));
     }
   }
 
@@ -218,14 +227,16 @@ WhiteBlocks blocks_of(const Matrix<float>& sample) {
 }
 
 /// Where the columns cannot be made independent the curvature is understated, so a step that grows is damped.
-void turn_until(double settled, auto turn) {
+std::size_t turn_until(double settled, auto turn) {
   double damping = 1;
   double last = std::numeric_limits<double>::infinity();
-  for (std::size_t turns = 0; turns < kMostParzenTurns && last > settled; ++turns) {
+  std::size_t turns = 0;
+  for (; turns < kMostParzenTurns && last > settled; ++turns) {
     const double size = turn(damping);
     if (size > last) damping *= 2;
     last = size;
   }
+  return turns;
 }
 
 }  // namespace
@@ -243,34 +254,48 @@ bool orthonormalise(Matrix<double>& matrix) {
   return true;
 }
 
-void fit_rotation(Matrix<double>& rotation, const Matrix<float>& sample, std::size_t rows) {
-  if (rotation.rows() < 2) return;
+Convergence fit_rotation(Matrix<double>& rotation, const Matrix<float>& sample, std::size_t rows) {
+  Convergence result;
+  if (rotation.rows() < 2) return result;
   Turner turner(rotation);
   const WhiteBlocks blocks = blocks_of(sample);
-  for (std::size_t searches = 1;; ++searches) {
+  const std::size_t outputs = rotation.rows();
+  // A step's size is a mean over all pairs, which would hide a few mixed outputs among many.
+  const double settled = std::min(kSearchSettled, kOutputSettled / static_cast<double>(outputs));
+  const auto search = [&](double chance, std::size_t most_turns) {
     // Steps are small near a saddle too, but there they grow.
     double last = 0;
-    for (std::size_t turns = 0; turns < kMostSearchTurns; ++turns) {
-      const double size = turner.turn_by_contrasts(blocks, rows);
-      if (size < kSearchSettled && size <= last) break;
+    result.converged = false;
+    for (std::size_t turns = 0; turns < most_turns && !result.converged; ++turns, ++result.turns) {
+      const double size = turner.turn_by_contrasts(blocks, rows, chance);
+      result.converged = size < settled && size <= last;
       last = size;
     }
-    if (searches == kMostSearches || !turner.leave_saddles(blocks, rows)) break;
+  };
+  // Free to turn among n outputs, any of them finds a skew of clarity about n / rows that is not there, and
+  // chasing that hides symmetric sources. So once the skewed ones have had a search, such skew is doubted.
+  search(0, kNarrowSearchTurns);
+  for (std::size_t searches = 1; searches < kMostSearches; ++searches) {
+    const bool misled = searches == 1 && rows < kAmpleRows * outputs;
+    if (!turner.leave_saddles(blocks, rows) && result.converged && !misled) break;
+    search(static_cast<double>(outputs) / static_cast<double>(rows),
+           std::clamp(2 * outputs, kNarrowSearchTurns, kWideSearchTurns));
   }
-  turn_until(kParzenSettled, [&](double damping) {
+  result.turns += turn_until(kParzenSettled, [&](double damping) {
     turner.fit_scores(blocks, rows);
     return turner.turn_by_scores(blocks, rows, damping);
   });
+  return result;
 }
 
-void refine_rotation(Matrix<double>& rotation, const Matrix<float>& sample, const WhiteBlocks& table,
-                     std::size_t rows) {
-  if (rotation.rows() < 2) return;
+std::size_t refine_rotation(Matrix<double>& rotation, const Matrix<float>& sample, const WhiteBlocks& table,
+                            std::size_t rows) {
+  if (rotation.rows() < 2) return 0;
   Turner turner(rotation);
-  turn_until(kTableSettled, [&](double damping) {
+  return turn_until(kTableSettled, [&](double damping) {
     turner.fit_scores(blocks_of(sample), sample.columns());
     return turner.turn_by_scores(table, rows, damping);
   });
 }
 
-}  // namespace gaussline::tables
+}  // namespace gaussline::batch

@@ -1,14 +1,16 @@
 #include "tables/ica_fit.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
 #include "base/dice.hpp"
+#include "base/even_sample.hpp"
+#include "base/median.hpp"
 #include "base/require.hpp"
 #include "base/symmetric_eigen.hpp"
-#include "ica/rotation.hpp"
 #include "kernels/flush_denormals.hpp"
 #include "kernels/products.hpp"
 #include "tables/columns.hpp"
@@ -16,9 +18,9 @@
 namespace gaussline::tables {
 namespace {
 
+using batch::kBlockRows;
+
 constexpr std::size_t kSampleRows = 32768;
-/// Of a column's variance. A float's rounding is a hundredth of this or less.
-constexpr double kWeakestVariance = 1e-12;
 
 std::size_t checked_columns(std::size_t columns, std::size_t components) {
   require_within("the number of features", columns, 1, kMaxChannels);
@@ -32,12 +34,6 @@ void require_finite(const auto& rows) {
     for (std::size_t c = 0; c < rows.channels(); ++c) finite = std::isfinite(rows(t, c)) && finite;
   }
   require(finite, "the rows must hold no NaN or infinity");
-}
-
-Matrix<double> product_of(const Matrix<double>& a, const Matrix<double>& b) {
-  Matrix<double> product(a.rows(), b.columns());
-  multiply(product, a, b);
-  return product;
 }
 
 }  // namespace
@@ -57,46 +53,47 @@ void IcaFit::learn(FrameView<const Sample> rows) {
   const FlushDenormals flush;
   if (seen_ == 0) choose_units(rows);
   take(rows);
-  const Axes axes = strongest(white_axes());
-  const std::size_t rank = axes.filters.rows();
+  const WhiteAxes axes = strongest(white_axes(moments_, columns(), columns()));
+  const std::size_t rank = axes.rank();
   if (rank == 0) return;
-  Matrix<double> rotation = first_rotation(axes);
-  rotate(rotation, axes, rows);
-  const Matrix<double> filters = product_of(rotation, axes.filters);
-  const Matrix<double> patterns = product_of(rotation, axes.patterns);
-  filters_.fill([&](std::size_t i, std::size_t c) { return i < rank ? filters[i][c] : 0; });
-  patterns_.fill([&](std::size_t i, std::size_t c) { return i < rank ? patterns[i][c] : 0; });
+  BatchFrames frames{moments_, interleaved(std::as_const(sample_), columns())};
+  if (rows.frames() == seen_ && seen_ > frames.sample.frames())
+    frames.read_all = [&](std::size_t first, Matrix<float>& block) { read_block(rows, first, block); };
+  const BatchFit fit = fit_axes(axes, frames, rank == rank_ ? &filters_ : nullptr, seed_);
+  filters_.fill([&](std::size_t i, std::size_t c) { return i < rank ? fit.filters[i][c] : 0; });
+  patterns_.fill([&](std::size_t i, std::size_t c) { return i < rank ? fit.patterns[i][c] : 0; });
+  convergence_ = {fit.turns, fit.converged};
   if (std::exchange(rank_, rank) != rank) sort_by_power();
 }
 
 template <class Sample>
 void IcaFit::choose_units(FrameView<const Sample> rows) {
-  std::vector<double> values(std::min<std::size_t>(rows.frames(), 63));
+  std::array<double, 63> room{};
   for (std::size_t c = 0; c < columns(); ++c) {
-    for (std::size_t k = 0; k < values.size(); ++k) values[k] = rows(k * rows.frames() / values.size(), c);
-    std::ranges::sort(values);
-    offsets_[c] = values[values.size() / 2];
-    const double range = values.back() - values.front();
+    const auto values = even_sample<double>(
+        rows.frames(), [&](std::size_t t) { return rows(t, c); }, room);
+    offsets_[c] = median(values);
+    const double range = std::ranges::max(values) - std::ranges::min(values);
     scales_[c] = range > 0 ? 1 / std::clamp(range, 1e-300, 1e300) : 1;
   }
 }
 
 template <class Sample>
 void IcaFit::read_block(FrameView<const Sample> rows, std::size_t first, Matrix<float>& block) const {
-  const auto part = rows.slice(first, std::min(kTableBlockRows, rows.frames() - first));
+  const auto part = rows.slice(first, std::min(kBlockRows, rows.frames() - first));
   for (std::size_t c = 0; c < columns(); ++c) read_column(part, c, offsets_[c], scales_[c], block[c]);
 }
 
 template <class Sample>
 void IcaFit::take(FrameView<const Sample> rows) {
-  Matrix<float> block(columns(), kTableBlockRows);
-  Matrix<double> work(columns(), kTableBlockRows);
+  Matrix<float> block(columns(), kBlockRows);
+  Matrix<double> work(columns(), kBlockRows);
   // A stored sample may be of another size. Once it has had to leave rows out, it cannot grow evenly.
   const std::size_t held = sample_.size() / columns();
   const std::size_t room = held < seen_ ? held : std::max(held, kSampleRows);
   sample_.resize(std::min(seen_ + rows.frames(), room) * columns());
-  for (std::size_t first = 0; first < rows.frames(); first += kTableBlockRows) {
-    const std::size_t count = std::min(kTableBlockRows, rows.frames() - first);
+  for (std::size_t first = 0; first < rows.frames(); first += kBlockRows) {
+    const std::size_t count = std::min(kBlockRows, rows.frames() - first);
     read_block(rows, first, block);
     moments_.add(block, count, work);
     for (std::size_t t = 0; t < count; ++t, ++seen_) {
@@ -109,31 +106,9 @@ void IcaFit::take(FrameView<const Sample> rows) {
   }
 }
 
-/// On the correlations, so that the rank is the same in any units.
-IcaFit::Axes IcaFit::white_axes() const {
-  std::vector<double> deviations(columns());
-  for (std::size_t c = 0; c < columns(); ++c) deviations[c] = std::sqrt(moments_.covariance(c, c));
-  const auto over = [&](std::size_t c) { return deviations[c] == 0 ? 0 : 1 / deviations[c]; };
-  Matrix<double> correlation(columns(), columns());
-  correlation.fill(
-      [&](std::size_t i, std::size_t j) { return moments_.covariance(i, j) * over(i) * over(j); });
-  SymmetricEigen eigen(columns());
-  require(eigen.compute(correlation), "the rows hold values that are too far apart to work with");
-  const auto rank = static_cast<std::size_t>(
-      std::ranges::count_if(eigen.values(), [](double variance) { return variance > kWeakestVariance; }));
-  Axes axes{{rank, columns()}, {rank, columns()}};
-  axes.filters.fill([&](std::size_t i, std::size_t c) {
-    return eigen.vectors()[i][c] / std::sqrt(eigen.values()[i]) * over(c);
-  });
-  axes.patterns.fill([&](std::size_t i, std::size_t c) {
-    return eigen.vectors()[i][c] * std::sqrt(eigen.values()[i]) * deviations[c];
-  });
-  return axes;
-}
-
 /// The principal components in the table's own units, as FastICA takes them.
-IcaFit::Axes IcaFit::strongest(const Axes& axes) const {
-  const std::size_t rank = axes.filters.rows();
+WhiteAxes IcaFit::strongest(const WhiteAxes& axes) const {
+  const std::size_t rank = axes.rank();
   if (rank <= filters_.rows()) return axes;
   const double least_scale = std::ranges::min(scales_);
   Matrix<double> patterns = axes.patterns;
@@ -144,53 +119,7 @@ IcaFit::Axes IcaFit::strongest(const Axes& axes) const {
   require(eigen.compute(overlap), "the rows hold values that are too far apart to work with");
   Matrix<double> kept(filters_.rows(), rank);
   kept.fill([&](std::size_t i, std::size_t j) { return eigen.vectors()[i][j]; });
-  return {product_of(kept, axes.filters), product_of(kept, axes.patterns)};
-}
-
-/// The nearest to the present components, or else a random one.
-Matrix<double> IcaFit::first_rotation(const Axes& axes) const {
-  const std::size_t rank = axes.filters.rows();
-  Matrix<double> rotation(rank, rank);
-  if (rank == rank_) {
-    dots(rotation, filters_, axes.patterns);
-    if (orthonormalise(rotation)) return rotation;
-  }
-  rotation.fill([&](std::size_t i, std::size_t j) { return dice(~seed_, i * rank + j) - 0.5; });
-  if (!orthonormalise(rotation)) rotation.set_identity();
-  return rotation;
-}
-
-template <class Sample>
-void IcaFit::rotate(Matrix<double>& rotation, const Axes& axes, FrameView<const Sample> rows) const {
-  Matrix<float> filters(rotation.rows(), columns());
-  filters.fill([&](std::size_t i, std::size_t c) { return axes.filters[i][c]; });
-  Matrix<float> block(columns(), kTableBlockRows);
-  const auto whiten = [&](std::size_t count, Rows<float> white) {
-    for (std::size_t c = 0; c < columns(); ++c) {
-      kernels().centre(block[c], static_cast<float>(moments_.mean(c)), block[c], count);
-      std::fill(block[c] + count, block[c] + kTableBlockRows, 0.0F);
-    }
-    products<float>().multiply(white, filters, block, filters.rows(), columns(), kTableBlockRows);
-  };
-
-  const std::size_t held = sample_.size() / columns();
-  Matrix<float> sample(rotation.rows(), round_up(held, kTableBlockRows));
-  for (std::size_t first = 0; first < held; first += kTableBlockRows) {
-    const std::size_t count = std::min(kTableBlockRows, held - first);
-    block.fill(
-        [&](std::size_t c, std::size_t t) { return t < count ? sample_[(first + t) * columns() + c] : 0; });
-    whiten(count, sample.from(0, first));
-  }
-  fit_rotation(rotation, sample, held);
-  if (rows.frames() < seen_ || rows.frames() == held) return;
-
-  Matrix<float> white(rotation.rows(), kTableBlockRows);
-  const auto table = [&](std::size_t first) {
-    read_block(rows, first, block);
-    whiten(std::min(kTableBlockRows, rows.frames() - first), white);
-    return Rows<const float>(white.from(0, 0));
-  };
-  refine_rotation(rotation, sample, table, rows.frames());
+  return axes.turned(kept);
 }
 
 /// Each also takes the sign that makes its largest weight on a column positive.
@@ -231,7 +160,8 @@ std::vector<double> IcaFit::mean() const {
   return mean;
 }
 
-void IcaFit::serialize(Archive& archive) {
+void IcaFit::serialize(State& state) {
+  Archive& archive = state["value"];
   std::size_t width = columns();
   std::size_t components = filters_.rows();
   archive.within(width, 1, kMaxChannels);
@@ -246,6 +176,8 @@ void IcaFit::serialize(Archive& archive) {
                  std::min(seen_, archive.unread().size() / (width * sizeof(float))));
   sample_.resize(held * width);
   archive(sample_);
+  if (Archive* const last = state.scratch("convergence", 1))
+    (*last)(convergence_.turns, convergence_.converged);
 }
 
 template void IcaFit::learn(InputView);

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "gaussline/frames.hpp"
-#include "ica/moments.hpp"
-#include "state/archive.hpp"
+#include "ica/batch_fit.hpp"
+#include "state/state.hpp"
 
 namespace gaussline::tables {
 
@@ -26,31 +26,22 @@ class IcaFit {
   [[nodiscard]] std::size_t components() const noexcept { return filters_.rows(); }
   /// How many components the rows hold. The rest are zeros.
   [[nodiscard]] std::size_t rank() const noexcept { return rank_; }
+  [[nodiscard]] batch::Convergence convergence() const noexcept { return convergence_; }
   /// B and A', each components x columns.
   [[nodiscard]] std::vector<double> filters() const;
   [[nodiscard]] std::vector<double> patterns() const;
   [[nodiscard]] std::vector<double> mean() const;
 
-  void serialize(Archive& archive);
+  void serialize(State& state);
 
  private:
-  /// Rank x columns: what takes the columns to white axes, and each axis's pattern across the columns.
-  struct Axes {
-    Matrix<double> filters;
-    Matrix<double> patterns;
-  };
-
   template <class Sample>
   void choose_units(FrameView<const Sample> rows);
   template <class Sample>
   void take(FrameView<const Sample> rows);
   template <class Sample>
   void read_block(FrameView<const Sample> rows, std::size_t first, Matrix<float>& block) const;
-  [[nodiscard]] Axes white_axes() const;
-  [[nodiscard]] Axes strongest(const Axes& axes) const;
-  [[nodiscard]] Matrix<double> first_rotation(const Axes& axes) const;
-  template <class Sample>
-  void rotate(Matrix<double>& rotation, const Axes& axes, FrameView<const Sample> rows) const;
+  [[nodiscard]] WhiteAxes strongest(const WhiteAxes& axes) const;
   void sort_by_power();
 
   std::uint64_t seed_;
@@ -64,6 +55,7 @@ class IcaFit {
   std::size_t rank_ = 0;
   Matrix<double> filters_;
   Matrix<double> patterns_;
+  batch::Convergence convergence_;
 };
 
 }  // namespace gaussline::tables

@@ -74,6 +74,8 @@ void TableIca::inverse(DoubleInputView in, DoubleOutputView out) const {
 std::size_t TableIca::columns() const noexcept { return impl_->columns(); }
 std::size_t TableIca::components() const noexcept { return impl_->components(); }
 std::size_t TableIca::rank() const noexcept { return impl_->rank(); }
+bool TableIca::converged() const noexcept { return impl_->convergence().converged; }
+std::size_t TableIca::iterations() const noexcept { return impl_->convergence().turns; }
 std::vector<double> TableIca::unmixing() const { return impl_->filters(); }
 std::vector<double> TableIca::mean() const { return impl_->mean(); }
 
@@ -86,12 +88,16 @@ std::vector<double> TableIca::mixing() const {
 
 std::vector<std::byte> TableIca::save() const {
   Impl copy = *impl_;
-  return save_value(Impl::kKind, copy);
+  State state(Impl::kKind);
+  copy.serialize(state);
+  return state.finish();
 }
 
 TableIca TableIca::load(std::span<const std::byte> state) {
   auto stored = std::make_shared<Impl>();
-  load_value(Impl::kKind, state, *stored);
+  State sections(Impl::kKind, state);
+  stored->serialize(sections);
+  sections.finish();
   TableIca loaded({});
   loaded.impl_ = std::move(stored);
   return loaded;

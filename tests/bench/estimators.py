@@ -107,6 +107,7 @@ def estimators(report: Report) -> None:
                 ("2,000 × 4, exponential", partial(drawn, "exponential", (2000, 4)), small),
                 ("20,000 × 32, uniform", partial(drawn, "uniform", (20_000, 32)), large),
                 ("200,000 × 8, Laplace", partial(drawn, "laplace", (200_000, 8)), large),
+                ("6,000 × 180, Laplace", partial(drawn, "laplace", (6000, 180)), large),
                 ("FastICA's example", partial(peers_example, False), small),
                 ("The same, each source shuffled", partial(peers_example, True), small),
             ],

@@ -10,6 +10,7 @@ from scipy import signal, stats
 from signals import mixture, separation_db
 from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.decomposition import FastICA
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -176,3 +177,23 @@ def test_data_frames_keep_their_names():
 def test_bad_settings_raise(bad):
     with pytest.raises(ValueError):
         bad.fit(mixture()[1])
+
+
+@pytest.mark.filterwarnings("error")
+def test_ica_matches_fastica_on_a_wide_short_table() -> None:
+    rng = np.random.default_rng(0)
+    sources = np.c_[rng.laplace(size=(3000, 48)), rng.uniform(size=(3000, 48))]
+    x = sources @ rng.normal(size=(96, 96))
+    ours, peers = (
+        abs(np.corrcoef(sources.T, ica.fit_transform(x).T)[:96, 96:]).max(axis=1).mean()
+        for ica in (ICA(), FastICA(max_iter=1000, random_state=0))
+    )
+    assert ours > peers > 0.97
+
+
+def test_ica_warns_when_it_has_not_converged() -> None:
+    x = np.random.default_rng(0).normal(size=(2000, 24))
+    with pytest.warns(ConvergenceWarning, match="did not converge") as caught:
+        ica = ICA().fit(x)
+    assert f"{ica.n_iter_} iterations" in str(caught[0].message)
+    assert_allclose(np.cov(ica.transform(x).T, bias=True), np.eye(24), atol=1e-6)

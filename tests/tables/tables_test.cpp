@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "ica/batch_fit.hpp"
 #include "state/state.hpp"
 #include "support/measures.hpp"
 
@@ -173,6 +174,73 @@ TEST(TableIca, CarriesOnFromASampleOfAnotherSize) {
   Signal y = x;
   ica.forward(y.view(), y.view());
   EXPECT_GT(separation_db(y, s), 25);
+}
+
+Signal sources_in_turn(const std::vector<Shape>& shapes, std::size_t count, std::size_t rows,
+                       Random& random) {
+  std::vector<Shape> each(count);
+  for (std::size_t i = 0; i < count; ++i) each[i] = shapes[i % shapes.size()];
+  return sources(each, rows, random);
+}
+
+/// The least, over the sources, of the correlation with the output that is most like it.
+double worst_match(const Signal& y, const Signal& s) {
+  double worst = 1;
+  for (std::size_t i = 0; i < s.channels; ++i)
+    worst = std::min(worst, std::abs(correlation(y[best_output(y, s, i, 0, s.frames)], s[i])));
+  return worst;
+}
+
+TEST(TableIca, FindsEverySourceOfAWideShortTable) {
+  const std::vector<std::vector<Shape>> kinds{{Shape::kLaplace},
+                                              {Shape::kLaplace, Shape::kUniform},
+                                              {Shape::kExponential, Shape::kUniform, Shape::kBimodal}};
+  for (std::size_t seed = 0; seed < kinds.size(); ++seed) {
+    Random random(seed + 10);
+    const Signal s = sources_in_turn(kinds[seed], 96, 3000, random);
+    Signal x = mix(random_mixing(96, random), s);
+    TableIca ica({.columns = 96});
+    ica.learn(x.view());
+    ica.forward(x.view(), x.view());
+    EXPECT_TRUE(ica.converged()) << seed;
+    EXPECT_GT(worst_match(x, s), 0.94) << seed;
+  }
+}
+
+TEST(TableIca, SaysWhenTheRowsAreTooFew) {
+  Random random(5);
+  const Signal x = mix(random_mixing(48, random), sources_in_turn({Shape::kUniform}, 48, 6000, random));
+  TableIca ica({.columns = 48});
+  ica.learn(x.view().slice(0, 700));
+  const TableIca loaded = TableIca::load(ica.save());
+  EXPECT_FALSE(loaded.converged());
+  EXPECT_EQ(loaded.iterations(), ica.iterations());
+  ica.learn(x.view().slice(700, 5300));
+  EXPECT_TRUE(ica.converged());
+}
+
+TEST(FitUnmixing, KeepsTheOrderAndSignsOfItsStartAndFillsInTheRest) {
+  Random random(6);
+  const Signal s = sources({Shape::kLaplace, Shape::kUniform, Shape::kExponential}, 5000, random);
+  const Table mixing{{1, 0.2, 0}, {0.1, 1, -0.2}, {0, 0.2, 1}, {1, 1, 1}};
+  const Signal x = mix(mixing, s);
+  // Roughly source 2, a spare output, and roughly source 0 upside down.
+  Matrix<float> start(4, 4);
+  start[0][2] = 1e-4F;
+  start[2][0] = -300;
+  const BatchFit fit = fit_unmixing(x.view(), 4, &start);
+  ASSERT_EQ(fit.rank(), 3U);
+  EXPECT_TRUE(fit.converged);
+  const Signal y = mix(from_rows(fit.filters.to_vector(), 4), x);
+  EXPECT_GT(correlation(y[0], s[2]), 0.995);
+  EXPECT_LT(correlation(y[1], s[0]), -0.995);
+  EXPECT_GT(std::abs(correlation(y[2], s[1])), 0.995);
+  for (std::size_t i = 0; i < 3; ++i) EXPECT_NEAR(covariance(y[i], y[i]), 1, 1e-3);
+  for (std::size_t c = 0; c < 4; ++c) EXPECT_NEAR(fit.patterns[0][c], mixing[c][2], 0.08);
+
+  EXPECT_EQ(fit_unmixing(x.view(), 2, nullptr).rank(), 2U);
+  EXPECT_EQ(fit_unmixing(x.view().slice(0, 1), 4, &start).rank(), 0U);
+  EXPECT_EQ(fit_unmixing(x.view().slice(0, 0), 4, nullptr).rank(), 0U);
 }
 
 }  // namespace

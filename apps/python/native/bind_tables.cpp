@@ -50,6 +50,8 @@ void bind_tables(nb::module_& module) {
           },
           "columns"_a, "components"_a, "seed"_a)
       .def("rank", &TableIca::rank)
+      .def("converged", &TableIca::converged)
+      .def("iterations", &TableIca::iterations)
       .def("unmixing", [](const TableIca& self) { return to_matrix(self.unmixing(), self.columns()); })
       .def("mixing", [](const TableIca& self) { return to_matrix(self.mixing(), self.components()); })
       .def("mean", [](const TableIca& self) { return to_array(self.mean()); });

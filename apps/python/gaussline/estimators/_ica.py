@@ -1,9 +1,11 @@
+import warnings
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
@@ -31,6 +33,8 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         Sources are (X - mean_) @ components_.T, strongest first, and X is sources @ mixing_.T + mean_.
     rank_ : int
         How many components the rows hold. The rest are zeros.
+    n_iter_ : int
+        The iterations that the last fit took. If they ran out, it gave a ConvergenceWarning.
     """
 
     def __init__(
@@ -73,6 +77,14 @@ class ICA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self.mixing_ = self._fit.mixing()
         self.mean_ = self._fit.mean()
         self.rank_ = self._fit.rank()
+        self.n_iter_ = self._fit.iterations()
+        if not self._fit.converged():
+            warnings.warn(
+                f"ICA did not converge in {self.n_iter_} iterations, so some components may be mixtures. "
+                "More rows or a smaller n_components may help, unless several sources are Gaussian.",
+                ConvergenceWarning,
+                stacklevel=3,
+            )
         return self
 
     @property
