@@ -21,3 +21,7 @@ endif()
 add_executable(gaussline_soak soak.cpp)
 gaussline_target(gaussline_soak)
 target_link_libraries(gaussline_soak PRIVATE gaussline_test_signals)
+
+add_executable(gaussline_scene_table scene_table.cpp)
+gaussline_target(gaussline_scene_table)
+target_link_libraries(gaussline_scene_table PRIVATE gaussline_test_signals)

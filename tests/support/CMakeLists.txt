@@ -1,4 +1,4 @@
-add_library(gaussline_test_signals STATIC signals.cpp measures.cpp)
+add_library(gaussline_test_signals STATIC signals.cpp measures.cpp scenes.cpp)
 gaussline_target(gaussline_test_signals)
 target_include_directories(gaussline_test_signals PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(gaussline_test_signals PUBLIC gaussline::gaussline)
