@@ -42,8 +42,12 @@ add_library(gaussline STATIC
   dsp/stage.cpp
   ica/batch_fit.cpp
   ica/moments.cpp
+  ica/predictor.cpp
   ica/principal_axes.cpp
   ica/rotation.cpp
+  ica/rotation_search.cpp
+  ica/source_model.cpp
+  ica/tracker.cpp
   ica/unmixing.cpp
   kernels/kernels.cpp
   marginal/envelope_score.cpp
@@ -80,6 +84,11 @@ add_library(gaussline STATIC
   separation/curves/joint_step.cpp
   separation/curves/placed_hop.cpp
   separation/curves/straightener.cpp
+  separation/learning/challenger.cpp
+  separation/learning/identities.cpp
+  separation/learning/memory.cpp
+  separation/learning/trial.cpp
+  separation/learning/velocity.cpp
   separation/learning_window.cpp
   separation/paper_topology.cpp
   separation/path/linear_map.cpp
@@ -91,19 +100,10 @@ add_library(gaussline STATIC
   separation/removal/mender.cpp
   separation/removal/precision.cpp
   separation/removal/remover.cpp
-  separation/search/challenger.cpp
-  separation/search/rotation_search.cpp
-  separation/search/trial.cpp
   separation/separator.cpp
-  separation/status/activity_monitor.cpp
+  separation/status/measures.cpp
   separation/status/describe.cpp
-  separation/status/output_monitor.cpp
-  separation/tracking/change_monitor.cpp
-  separation/tracking/memory.cpp
-  separation/tracking/output_scorer.cpp
-  separation/tracking/predictor.cpp
-  separation/tracking/tracker.cpp
-  separation/tracking/velocity.cpp
+  separation/status/verdict.cpp
   separation/unmixer.cpp
   separation/whitener.cpp
   state/archive.cpp

@@ -25,10 +25,13 @@ gaussline_test(gaussline_core_tests
     separation/hard_sources_test.cpp
     separation/known_sources_test.cpp
     separation/paper_topology_test.cpp
+    separation/parts_test.cpp
     separation/post_nonlinear_test.cpp
     separation/recording_test.cpp
+    separation/scenes_test.cpp
     separation/separator_test.cpp
     separation/tracking_test.cpp
+    separation/trust_test.cpp
     separation/whitener_test.cpp
     stages/contract_test.cpp
     stages/faults_test.cpp

@@ -230,6 +230,7 @@ typedef struct gaussline_separator_status {
   bool locked;
   bool separated;
   size_t rank;
+  /** NaN until it has been measured, and for a lone output. */
   double dependence;
   uint64_t relocks;
   uint64_t steady_frames;
@@ -239,10 +240,13 @@ typedef struct gaussline_output_status {
   bool active;
   bool silent;
   bool separated;
+  /** Its source is not to be found, and removing it removes nothing. */
+  bool lost;
   double power_share;
   double variance;
   double skew;
   double excess_kurtosis;
+  /** NaN until it has been measured, and for a lone output. */
   double dependence;
 } gaussline_output_status;
 

@@ -25,7 +25,7 @@ class RecordingSeparator {
   RecordingSeparator& operator=(RecordingSeparator&& other) noexcept;
   ~RecordingSeparator();
 
-  /// As Separator::remove.
+  /// As Separator::remove. Where stretches have matrices of their own, it goes by number, `lost` or not.
   void remove(std::span<const std::size_t> outputs);
 
   /// Takes the recording's next frames. It may go through the recording several times. False, with nothing

@@ -2,8 +2,8 @@
 // outputs' mutual information, sum H(y_i) - log |det B|.
 //
 // A search (whitening, then rotation) finds the basin. A tracker then takes a Newton step every 256
-// frames, steered by the Parzen score of each output, so there is no learning rate and no word on the
-// sources' shapes.
+// frames, steered by each output's own shape and spectrum, so there is no learning rate and no word on the
+// sources. Each output keeps its source and its sign.
 //
 // Cost: O(channels^2) a frame, times 1 + revisits.
 //
@@ -13,6 +13,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string>
@@ -66,18 +67,21 @@ struct OutputStatus {
   /// Its source has been 30 dB under its usual level for a long while. The figures below are from before
   /// that.
   bool silent = false;
-  /// False if it cannot be told from another output, or still shares much with one.
+  /// False if it cannot be told from another output, still shares much with one, or is only faint noise.
+  /// Measured on the last few seconds, frozen or not. I and Q share it, and their dependence.
   bool separated = false;
   /// Its part of the power at the input, from 0 to 1.
   double power_share = 0;
   double skew = 0;
   /// 0 for a Gaussian.
   double excess_kurtosis = 0;
-  /// The largest share of its power that a filtered copy of one other output explains. For sound, also
-  /// how far its loudness follows another's.
-  double dependence = 0;
+  /// From 0 to 1: the most that it shares with any one other output. NaN until that has been measured.
+  double dependence = std::numeric_limits<double>::quiet_NaN();
   /// In the output's own units.
   double variance = 0;
+  /// The source that it once held is not to be found: the mixture has changed, or a sensor has failed. While
+  /// that lasts, `remove` leaves it in.
+  bool lost = false;
 };
 
 struct SeparatorStatus {
@@ -85,13 +89,13 @@ struct SeparatorStatus {
   bool frozen = false;
   /// The matrix has settled, and a fresh search finds nothing better.
   bool locked = false;
-  /// Locked, and every active output is separated.
+  /// Two or more sources are separated, and any other output is only noise. It need not be locked.
   bool separated = false;
   /// The number of outputs that are active and not silent.
   std::size_t rank = 0;
-  /// The mean over the active outputs: near 0 when they are independent, at most 1.
-  double dependence = 0;
-  /// Times that the mixture changed so much that a search replaced a locked matrix.
+  /// The mean over the measured outputs: near 0 when they are independent, at most 1. NaN until then.
+  double dependence = std::numeric_limits<double>::quiet_NaN();
+  /// Times that the mixture changed so much that a locked matrix was given up.
   std::uint64_t relocks = 0;
   std::vector<OutputStatus> outputs;
   /// About how many of the newest frames the matrix rests on: 0 while it follows a drift.
@@ -99,6 +103,7 @@ struct SeparatorStatus {
 };
 
 /// A stage: see stage.hpp. A missing sample is read as its channel's mean, except while removing.
+/// While kLinear learns, its outputs are limited to twice the input's peak length across its channels.
 class Separator : public Stage {
  public:
   explicit Separator(const SeparatorConfig& config);
@@ -109,9 +114,11 @@ class Separator : public Stage {
   [[nodiscard]] const SeparatorConfig& config() const noexcept;
 
   /// Makes `process` give the input channels less these outputs, offsets kept. I and Q go together. An empty
-  /// list gives the input back. Nothing is removed until the first lock or a freeze. A spike, a gap or a
-  /// stuck sensor stays in its own channel, where a gap is filled from the others. It allocates only to throw
-  /// std::invalid_argument, for an index out of range or a model other than kLinear.
+  /// list gives the input back. Nothing is removed until the first lock or a freeze. The removal follows each
+  /// output's source, and rests while that is `lost`. An output that was not in the last list stands for what
+  /// it now holds. A spike, a gap or a stuck sensor stays in its own channel, where a gap is filled from the
+  /// others. It allocates only to throw std::invalid_argument, for an index out of range or a model other
+  /// than kLinear.
   void remove(std::span<const std::size_t> outputs);
   /// Makes `process` give the sources again.
   void stop_removing() noexcept;

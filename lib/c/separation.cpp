@@ -34,6 +34,7 @@ gaussline_output_status output_status_of(const OutputStatus& output) {
   return {.active = output.active,
           .silent = output.silent,
           .separated = output.separated,
+          .lost = output.lost,
           .power_share = output.power_share,
           .variance = output.variance,
           .skew = output.skew,

@@ -43,6 +43,8 @@ class InputScreen {
   /// Adds the staged frames to the hop.
   void hold(std::size_t frames) noexcept { held_ += frames; }
 
+  void drop_held() noexcept { held_ = 0; }
+
   /// Ends the hop. Returns how many good frames `samples()` now starts with.
   std::size_t screen(StreamCounts& counts) noexcept;
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "gaussline/stage.hpp"
 #include "kernels/products.hpp"
 
 namespace gaussline {
@@ -35,7 +36,6 @@ Unmixing::Unmixing(std::size_t outputs, std::size_t channels)
     : filters_(outputs, channels),
       patterns_(outputs, channels),
       motion_(outputs, outputs),
-      step_(outputs, outputs),
       change_(outputs, channels),
       wide_(outputs, channels),
       overlap_(outputs, outputs) {
@@ -104,14 +104,20 @@ void Unmixing::move(Matrix<float>& step, std::span<const float> powers) noexcept
   staleness_ += size * size / 2;
 }
 
-void Unmixing::move_to(const Matrix<float>& filters, std::span<const float> powers) noexcept {
+void Unmixing::rearrange(const Matrix<double>& moves) noexcept {
   update_patterns(1e-4F);
-  wide_.fill([&](std::size_t i, std::size_t c) { return filters[i][c]; });
-  dots(overlap_, wide_, patterns_);
-  step_.fill([&](std::size_t i, std::size_t j) {
-    return i == j || overlap_[i][i] == 0 ? 0 : -overlap_[i][j] / overlap_[i][i];
-  });
-  move(step_, powers);
+  multiply(wide_, moves, patterns_);
+  std::swap(wide_, patterns_);
+  motion_.fill([&](std::size_t i, std::size_t j) { return moves[i][j]; });
+  multiply(change_, motion_, filters_);
+  std::swap(change_, filters_);
+  set_staleness(staleness_);
+}
+
+void Unmixing::standardise(std::span<const float> powers) noexcept {
+  update_patterns(1e-4F);
+  filters_.fill([&](std::size_t i, std::size_t c) { return filters_[i][c] / std::sqrt(powers[i]); });
+  patterns_.fill([&](std::size_t i, std::size_t c) { return patterns_[i][c] * std::sqrt(powers[i]); });
 }
 
 // Newton's iteration for an inverse, A <- A (2 I - B A), which squares the error.

@@ -33,8 +33,10 @@ class Unmixing {
 
   /// B <- (I - step) B, once the step has been shortened to what is safe for outputs of these powers.
   void move(Matrix<float>& step, std::span<const float> powers) noexcept;
-  /// Moves B to a matrix near it, keeping the outputs' scales.
-  void move_to(const Matrix<float>& filters, std::span<const float> powers) noexcept;
+  /// B <- T B, for an orthogonal T.
+  void rearrange(const Matrix<double>& moves) noexcept;
+  /// Gives outputs of these powers unit power.
+  void standardise(std::span<const float> powers) noexcept;
   /// Takes out what rounding has added to a complex B.
   void keep_complex() noexcept { make_complex(filters_); }
   /// Brings A up to date if B may have moved by more than `tolerance`. False if A is no longer finite.
@@ -62,7 +64,6 @@ class Unmixing {
   /// The norm of B A - I, but for that motion.
   float staleness_ = 0;
   // Scratch.
-  Matrix<float> step_;
   Matrix<float> change_;
   Matrix<double> wide_;
   Matrix<double> overlap_;

@@ -102,8 +102,8 @@ struct Kernels {
 
   // In the rest, `count` is a multiple of 8 kPadding.
 
-  /// sums[k] = sum of x[t] x[t - k].
-  void (*lag_products)(const float* x, std::size_t count, Taps& sums);
+  /// sums[k] = sum of now[t] past[t - k].
+  void (*lag_products)(const float* now, const float* past, std::size_t count, Taps& sums);
   /// y[t] = sum of taps[k] x[t + direction k].
   void (*filter)(const Taps& taps, std::ptrdiff_t direction, const float* x, float* y, std::size_t count);
   /// Sums of x, x^2, x^3 and x^4.

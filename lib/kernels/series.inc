@@ -33,16 +33,16 @@ Deviations deviations(const float* x, float origin, std::size_t count) {
   return result;
 }
 
-void lag_products(const float* x, std::size_t count, Taps& sums) {
+void lag_products(const float* now, const float* past, std::size_t count, Taps& sums) {
   constexpr std::size_t kTile = 8;
   for (std::size_t first = 0; first < sums.size(); first += kTile) {
     std::array<Floats, kTile> running{};
     for (Floats& sum : running) sum = all(0);
     for (std::size_t t = 0; t < count; t += kLanes) {
-      const Floats now = load(x + t);
+      const Floats sample = load(now + t);
       HWY_UNROLL(8)
       for (std::size_t k = 0; k < kTile; ++k)
-        running[k] = hn::MulAdd(now, load(x + t - first - k), running[k]);
+        running[k] = hn::MulAdd(sample, load(past + t - first - k), running[k]);
     }
     HWY_UNROLL(8)
     for (std::size_t k = 0; k < kTile; ++k) sums[first + k] = total(running[k]);

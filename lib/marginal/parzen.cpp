@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gaussline/stage.hpp"
+
 namespace gaussline {
 
 double warped_at(const Grid& grid, double position) noexcept { return (position - grid.offset) / grid.gain; }

@@ -70,6 +70,16 @@ void ScoreEstimator::score(const float* x, float inverse_level, float* psi, std:
   }
 }
 
+double ScoreEstimator::surprise(const float* x, float inverse_level, std::size_t count) noexcept {
+  const BinValues newest = unit_histogram(x, inverse_level, count);
+  const bool blank = total_of(table_.counts) == 0;
+  const double mean =
+      sum_over(newest, unit_surprise(blank ? newest : table_.counts)) / static_cast<double>(count);
+  if (known_) return mean;
+  std::ranges::transform(table_.counts, newest, table_.counts.begin(), std::plus());
+  return mean;
+}
+
 void ScoreEstimator::test_on(const BinValues& counts) noexcept {
   const UnitAxis& axis = unit_axis();
   BinValues slopes{};
@@ -118,20 +128,30 @@ void ScoreEstimator::fit() noexcept {
   const float share =
       square_sum_ > 0 ? std::clamp(slope_sum_ / square_sum_, 0.0F, most) : std::min(0.5F, most);
   table_.information = 1 / variance + share * (tested_ > 0 ? std::max(slope_sum_ / tested_, 0.0F) : 1);
+  clarity_ = table_.information * variance - 1;
   BinValues levels;
   for (std::size_t b = 0; b < kBins; ++b) levels[b] = axis.z[b] / variance + share * residual_[b];
   fit_spline(levels, 0, table_.spline);
 }
 
 void ScoreEstimator::serialize(Archive& archive) {
-  archive(white_, table_, residual_, tested_, slope_sum_, square_sum_);
+  archive(white_, clarity_, table_, residual_, tested_, slope_sum_, square_sum_);
   archive.within(refresh_after_, 1, kLongestRefreshSamples);
+}
+
+BinValues unit_histogram(const float* x, float inverse_level, std::size_t count) noexcept {
+  Tally tally{};
+  kernels().bin(unit_grid(inverse_level), x, count, tally);
+  BinValues counts;
+  drain(tally, counts);
+  return counts;
 }
 
 BinValues unit_surprise(const BinValues& counts) noexcept {
   BinValues f = smooth_density(counts, total_of(counts));
   const float to_density = kBinsPerUnit / total_of(f);
-  for (std::size_t b = 0; b < kBins; ++b) f[b] = -std::log(f[b] * to_density * unit_axis().rate[b]);
+  for (std::size_t b = 0; b < kBins; ++b) f[b] = 1 / (f[b] * to_density * unit_axis().rate[b]);
+  kernels().logarithms(f.data(), f.data(), kBins);
   return f;
 }
 

@@ -27,11 +27,17 @@ class ScoreEstimator {
   /// many independent ones: 0 if it has seen them before.
   void score(const float* x, float inverse_level, float* psi, std::size_t count, float novelty) noexcept;
 
+  /// The mean of -log f over those samples, before it learns from them. Use this or `score`, not both.
+  double surprise(const float* x, float inverse_level, std::size_t count) noexcept;
+
   /// A white signal gets a narrower kernel.
   void set_white(bool white) noexcept { white_ = white; }
 
   /// E psi': 1 for a unit Gaussian, and more for any other shape.
   [[nodiscard]] float information() const noexcept { return table_.information; }
+
+  /// The part of that which a Gaussian lacks, at unit variance.
+  [[nodiscard]] float clarity() const noexcept { return clarity_; }
 
   void serialize(Archive& archive);
 
@@ -46,10 +52,14 @@ class ScoreEstimator {
   std::size_t refresh_after_ = 1;
   /// r at the bins' middles, and running sums of 1, r' and r^2 over the samples that came after.
   BinValues residual_{};
+  float clarity_ = 0;
   float tested_ = 0;
   float slope_sum_ = 0;
   float square_sum_ = 0;
 };
+
+/// The counts of x * inverse_level on `unit_grid()`.
+BinValues unit_histogram(const float* x, float inverse_level, std::size_t count) noexcept;
 
 /// -log f in each bin, for the Parzen estimate of samples that were tallied on `unit_grid()`.
 BinValues unit_surprise(const BinValues& counts) noexcept;

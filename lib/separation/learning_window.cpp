@@ -1,6 +1,7 @@
 #include "separation/learning_window.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <numbers>
@@ -34,15 +35,19 @@ void LearningWindow::reset() noexcept {
   std::ranges::fill(baselines_, Baseline{});
   ring_.clear();
   corner_ = highest_corner_;
-  frames_ = 0;
+  frames_ = stream_frames_ = 0;
 }
 
-void LearningWindow::append(const InputScreen& screen, std::size_t frames) noexcept {
+void LearningWindow::append(const InputScreen& screen, std::size_t frames, std::size_t stride) noexcept {
   const auto& channels = screen.channels();
   if (frames == 0 || std::ranges::all_of(channels, [](const auto& channel) { return channel.range == 0; }))
     return;
   const std::size_t head = frames_ % ring_.columns();
-  const std::size_t before_wrap = std::min(frames, ring_.columns() - head);
+  const std::size_t first = (stride - stream_frames_ % stride) % stride;
+  const std::size_t taken = (frames + stride - 1 - first) / stride;
+  const std::size_t before_wrap = std::min(taken, ring_.columns() - head);
+  const bool direct = before_wrap == frames;
+  std::array<float, kHopFrames + kPadding> filtered;
   // A filter that differed between the channels would change the mixture, so all are seated together.
   bool jumped = false;
   for (std::size_t c = 0; c < channels.size(); ++c) jumped = has_jumped(baselines_[c], channels[c]) || jumped;
@@ -55,13 +60,14 @@ void LearningWindow::append(const InputScreen& screen, std::size_t frames) noexc
     } else if (baseline.age == 0 || jumped) {
       baseline = {.level = run_frames_ < frames ? x[0] : channel.level, .leap = baseline.leap};
     }
-    subtract(baseline, x, ring_[c] + head, before_wrap);
-    subtract(baseline, x + before_wrap, ring_[c], frames - before_wrap);
+    subtract(baseline, x, direct ? ring_[c] + head : filtered.data(), frames);
+    for (std::size_t k = 0; k < taken && !direct; ++k)
+      ring_[c][k < before_wrap ? head + k : k - before_wrap] = filtered[first + k * stride];
     if (channel.range == 0) baseline.age = 0;
   }
-  const std::uint64_t hop = hops();
-  frames_ += frames;
-  if (hops() > hop) measure_wander(screen, hop);
+  frames_ += taken;
+  stream_frames_ += frames;
+  if (stream_frames_ % kHopFrames < frames) measure_wander(screen);
 }
 
 bool LearningWindow::has_jumped(Baseline& baseline, const InputScreen::Channel& channel) noexcept {
@@ -73,7 +79,7 @@ bool LearningWindow::has_jumped(Baseline& baseline, const InputScreen::Channel& 
   return !familiar;
 }
 
-void LearningWindow::measure_wander(const InputScreen& screen, std::uint64_t index) noexcept {
+void LearningWindow::measure_wander(const InputScreen& screen) noexcept {
   const double smoothing = std::min(1.0, highest_corner_ * kHopFrames / 2);
   double worst = 0;
   for (std::size_t c = 0; c < baselines_.size(); ++c) {
@@ -89,7 +95,7 @@ void LearningWindow::measure_wander(const InputScreen& screen, std::uint64_t ind
     b.output_power += share * (peak * peak / 25 - b.output_power);
     if (b.output_power > 0) worst = std::max(worst, b.wander_power / b.output_power);
   }
-  if (index == 0) return;
+  if (stream_frames_ < 2 * kHopFrames) return;
   const double corner = highest_corner_ * std::clamp(worst / kWanderForFullCorner, 0.05, 1.0);
   // The noise in a fast baseline's slope would carry a slower one far off.
   const double slowing = std::min(corner / corner_, 1.0);
@@ -134,7 +140,7 @@ void LearningWindow::serialize(Archive& kept, Archive* scratch) {
   kept(frames_, ring_);
   if (scratch == nullptr) return;
   Archive& archive = *scratch;
-  archive(corner_);
+  archive(corner_, stream_frames_);
   for (Baseline& b : baselines_) {
     archive(b.level, b.slope, b.age, b.leap, b.recent_level, b.usual_level, b.wander_power, b.output_power);
   }

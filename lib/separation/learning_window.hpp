@@ -8,6 +8,7 @@
 // down, as far as a twentieth, while no channel wanders.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -25,13 +26,18 @@ class LearningWindow {
 
   void reset() noexcept;
 
-  /// Takes a screened hop's frames, unless no channel moved in it.
-  void append(const InputScreen& screen, std::size_t frames) noexcept;
+  /// Takes one in `stride` of a screened hop's frames, unless no channel moved in it.
+  void append(const InputScreen& screen, std::size_t frames, std::size_t stride) noexcept;
+
+  void drop_unfinished_hop() noexcept { frames_ -= frames_ % kHopFrames; }
 
   [[nodiscard]] std::uint64_t frames() const noexcept { return frames_; }
   /// Whole hops so far. The last `capacity()` of them are held.
   [[nodiscard]] std::uint64_t hops() const noexcept { return frames_ / kHopFrames; }
   [[nodiscard]] std::size_t capacity() const noexcept { return ring_.columns() / kHopFrames - 1; }
+  [[nodiscard]] std::uint64_t oldest_hop() const noexcept {
+    return hops() - std::min<std::uint64_t>(hops(), capacity());
+  }
   [[nodiscard]] Rows<const float> hop(std::uint64_t index) const noexcept {
     return ring_.from(0, index * kHopFrames % ring_.columns());
   }
@@ -56,7 +62,7 @@ class LearningWindow {
   };
 
   static bool has_jumped(Baseline& baseline, const InputScreen::Channel& channel) noexcept;
-  void measure_wander(const InputScreen& screen, std::uint64_t index) noexcept;
+  void measure_wander(const InputScreen& screen) noexcept;
 
   void subtract(Baseline& baseline, const float* x, float* y, std::size_t frames) const noexcept;
 
@@ -67,6 +73,8 @@ class LearningWindow {
   std::vector<Baseline> baselines_;
   Matrix<float> ring_;
   std::uint64_t frames_ = 0;
+  /// Those passed over included.
+  std::uint64_t stream_frames_ = 0;
 };
 
 }  // namespace gaussline

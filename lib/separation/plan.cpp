@@ -1,6 +1,7 @@
 #include "separation/plan.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "base/require.hpp"
@@ -16,6 +17,9 @@ constexpr double kMostSlowSearchSlices = 256;
 constexpr double kMostRevisitsWhileLocking = 4;
 
 constexpr double kSlowestSoundHz = 4000;
+constexpr double kLongestHopS = 0.1;
+constexpr double kLongestStride = 64;
+constexpr std::size_t kSearchFramesAnOutput = 32;
 constexpr std::size_t kFewestWindowHops = 8;
 
 /// How many times over a modest core could work through the stream. It is a formula and not a measurement,
@@ -81,21 +85,19 @@ SeparatorConfig resolve(SeparatorConfig config) {
 }
 
 Plan::Plan(const SeparatorConfig& config)
-    : channels(config.channels),
-      outputs(config.components),
-      sound(config.rate_hz >= kSlowestSoundHz),
-      steered(config.model == Model::kPostNonlinear),
-      complex(config.complex),
-      predicts(sound && !complex && config.sources.empty()),
+    : SourcePriors{config.components, config.complex, config.rate_hz >= kSlowestSoundHz, {}},
+      channels(config.channels),
+      rate_hz(config.rate_hz),
+      highpass_cycles(config.learning_highpass_hz.value_or(0) / config.rate_hz),
       window_hops(config.window_frames / kHopFrames),
+      longest_stride(std::bit_floor(within(kLongestHopS * rate_hz / kHopFrames, 1, kLongestStride))),
       longest_search_hops(std::min(wanted_search_hops(channels), window_hops / 2)),
       revisits(config.revisits.value_or(0)) {
   for (std::size_t i = 0; i < outputs && !config.sources.empty(); ++i)
     known.push_back(config.sources[i % config.sources.size()].counts);
   shortest_search_hops =
-      std::clamp<std::size_t>(outputs * (sound ? 32 : 16) / kHopFrames, 1, longest_search_hops);
-  locking_search_hops =
-      std::min(std::max<std::size_t>(sound ? 8 : 4, 2 * shortest_search_hops), longest_search_hops);
+      std::clamp<std::size_t>(outputs * kSearchFramesAnOutput / kHopFrames, 1, longest_search_hops);
+  locking_search_hops = std::min(std::max<std::size_t>(8, 2 * shortest_search_hops), longest_search_hops);
   search_slices =
       within(0.25 * affordable_visits(config), 4, sound ? kMostSoundSearchSlices : kMostSlowSearchSlices);
   revisits_while_locking =

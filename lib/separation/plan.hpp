@@ -5,29 +5,24 @@
 #include <vector>
 
 #include "gaussline/separator.hpp"
-#include "kernels/kernels.hpp"
+#include "ica/source_model.hpp"
 
 namespace gaussline {
 
 /// Throws std::invalid_argument, or fills in every automatic choice.
 SeparatorConfig resolve(SeparatorConfig config);
 
-struct Plan {
+struct Plan : SourcePriors {
   /// `config` has been resolved.
   explicit Plan(const SeparatorConfig& config);
 
   std::size_t channels;
-  std::size_t outputs;
-  /// At audio rates the sources' spectra and levels are used. Slower streams do better without.
-  bool sound;
-  /// The matrix is refined from outside, along with the sensors' curves.
-  bool steered;
-  bool complex;
-  /// A histogram for each output, or none.
-  std::vector<BinValues> known;
-  /// Each output is scored by its prediction error. That would blur a constellation, or a known shape.
-  bool predicts;
+  double rate_hz;
+  /// In cycles a frame.
+  double highpass_cycles;
   std::size_t window_hops;
+  /// Of an oversampled stream, it may learn from as few as one frame in this many.
+  std::size_t longest_stride;
   /// The first search is over this many hops, and each next one over more, up to the longest.
   std::size_t shortest_search_hops;
   std::size_t longest_search_hops;

@@ -8,6 +8,7 @@
 #include "gaussline/gaussianizer.hpp"
 #include "kernels/flush_denormals.hpp"
 #include "separation/curves/straightener.hpp"
+#include "separation/path/burst_limiter.hpp"
 #include "separation/path/linear_path.hpp"
 #include "separation/path/running_mean.hpp"
 #include "separation/removal/remover.hpp"
@@ -18,13 +19,13 @@ namespace gaussline {
 namespace {
 
 constexpr std::string_view kSeparatorName = "separator";
-constexpr std::int32_t kLearningRevision = 1;
+constexpr std::int32_t kLearningRevision = 2;
 /// A shorter window's own noise would cap the homomorphic model's accuracy.
 constexpr std::size_t kGaussianizerWindowFrames = 32768;
 constexpr double kMeanMemorySeconds = 120;
 
 constexpr double kRadioLearningHz = 1e6;
-constexpr double kLongestStride = 8;
+constexpr double kMostSkippedHops = 8;
 constexpr std::uint64_t kHopsPerMending = 8;
 
 std::optional<Gaussianizer> gaussianizer_for(const SeparatorConfig& config) {
@@ -56,7 +57,8 @@ struct Separator::Impl final : StageCore {
         gaussianizer(gaussianizer_for(config)),
         path(config.channels, kHopFrames),
         mean(config.channels, std::max(kMeanMemorySeconds * config.rate_hz, 65536.0)),
-        unmixer(Plan(config), config.learning_highpass_hz.value_or(0) / config.rate_hz),
+        unmixer(Plan(config)),
+        verdict(Plan(config), config.model),
         gains(config.components, 1),
         remover(config.components, config.channels),
         gaussianized(gaussianizer ? config.channels * kHopFrames : 0),
@@ -83,7 +85,8 @@ struct Separator::Impl final : StageCore {
 
   void about_to_freeze(bool freezing) noexcept override {
     if (gaussianizer) gaussianizer->freeze(freezing);
-    if (freezing) take_hop(true);
+    freezing ? take_hop(true) : path.screen.drop_held();
+    stream_may_change = freezing;
   }
 
   /// Up to the end of the hop. Returns how many frames that was.
@@ -93,13 +96,13 @@ struct Separator::Impl final : StageCore {
     if (gaussianizer) in = gaussianize(in);
     if (straightener && !frozen) straightener->hold(in);
     if (straightener) in = straightener->apply(in);
-    const std::size_t frames = path.pass(in, out, 0, frozen, [this](Rows<const float> x, std::size_t count) {
-      std::uint64_t& missing = counts.missing_samples;
-      return removing ? remover.apply(x, count, path.map, missing)
-                      : path.map.apply(x, count, config.components, missing);
-    });
+    const std::size_t frames =
+        path.pass(in, out, 0, true, [this](Rows<const float> x, std::size_t count) { return map(x, count); });
     counts.frames += frames;
-    if (frozen) return frames;
+    if (frozen) {
+      if (path.screen.room() == 0) judge_frozen_hop();
+      return frames;
+    }
     // What a tick learns is not heard until the hop ends, so it can wait until the frames have been mapped.
     for (std::size_t tick = held / kTickFrames; tick < (held + frames) / kTickFrames; ++tick) {
       unmixer.tick(straightener ? straightener->screen() : path.screen);
@@ -107,6 +110,30 @@ struct Separator::Impl final : StageCore {
     }
     if (path.screen.room() == 0) take_hop(false);
     return frames;
+  }
+
+  OutputView map(Rows<const float> x, std::size_t frames) noexcept {
+    const Rows<const float> mended = removing ? remover.mend(x, frames) : x;
+    std::uint64_t missing = 0;
+    const OutputView y = path.map.apply(mended, frames, outputs(), missing);
+    // Frozen, the outputs are exactly what the matrices give.
+    if (linear() && !frozen) limiter.apply(mended, mean.means(), y);
+    counts.missing_samples += removing ? remover.take_out(x, y) : missing;
+    return y;
+  }
+
+  void judge_hop(std::size_t frames) noexcept {
+    const bool was_separated = verdict.separated();
+    if (!verdict.observe(path.screen, frames, unmixer) || !unmixer.locked()) return;
+    unmixer.identities().remember(unmixer.unmixing(), verdict.outputs_separated(), remover.chosen());
+    if (was_separated && !verdict.separated()) unmixer.doubt();
+  }
+
+  void judge_frozen_hop() noexcept {
+    if (std::exchange(stream_may_change, false)) verdict.measure_afresh();
+    StreamCounts uncounted;
+    if (verdict.wants_hop()) verdict.observe(path.screen, path.screen.screen(uncounted), unmixer);
+    path.screen.drop_held();
   }
 
   InputView gaussianize(InputView in) noexcept {
@@ -126,24 +153,26 @@ struct Separator::Impl final : StageCore {
   [[nodiscard]] bool skips_hop() const noexcept {
     if (!config.complex || !unmixer.locked()) return false;
     const auto stride =
-        static_cast<std::uint64_t>(std::clamp(config.rate_hz / kRadioLearningHz, 1.0, kLongestStride));
+        static_cast<std::uint64_t>(std::clamp(config.rate_hz / kRadioLearningHz, 1.0, kMostSkippedHops));
     return counts.frames / kHopFrames % stride != 0;
   }
 
   void take_hop(bool freezing) noexcept {
-    const bool first = counts.frames == path.screen.held();
     const std::size_t frames = path.screen.screen(counts);
     mean.add(path.screen, frames);
+    if (linear()) limiter.follow(path.screen, frames, mean.means());
+    verdict.count(path.screen, frames);
     if (!freezing && skips_hop()) return;
     if (!straightener) unmixer.take(path.screen, frames, freezing, counts);
-    if (straightener && frames == kHopFrames) unmixer.describe(path.screen.samples());
     const bool replaced =
         straightener ? straightener->learn(path.screen, unmixer, counts) : unmixer.replaced();
+    if (replaced) verdict.forget();
+    if (verdict.wants_hop()) judge_hop(frames);
     const bool first_lock = !may_remove && (unmixer.locked() || freezing);
     may_remove = may_remove || first_lock;
     update_gains(replaced);
     const bool large = replaced || first_lock || !unmixer.locked();
-    publish(first || freezing ? 0 : large ? kHopFrames : kShortFadeFrames);
+    publish(!published || freezing ? 0 : large ? kHopFrames : kShortFadeFrames);
   }
 
   /// The gains settle as the matrix does, so that its noise does not reach the outputs' levels.
@@ -151,7 +180,7 @@ struct Separator::Impl final : StageCore {
     const double share = replaced ? 1 : std::min(1.0, 4.0 / (unmixer.memory_hops() + 1));
     for (std::size_t i = 0; i < gains.size(); ++i) {
       const double wanted =
-          linear() ? unmixer.unmixing().pattern_length(i) : 1 / std::sqrt(unmixer.scorer().powers()[i]);
+          linear() ? unmixer.unmixing().pattern_length(i) : 1 / std::sqrt(unmixer.powers()[i]);
       gains[i] += share * (wanted - gains[i]);
       if (config.complex && i % 2 == 1) gains[i] = gains[i - 1];
     }
@@ -159,6 +188,7 @@ struct Separator::Impl final : StageCore {
 
   void publish(std::size_t fade_frames) noexcept {
     const Unmixing& unmixing = unmixer.unmixing();
+    published = true;
     if (!removing) {
       scaled.fill([&](std::size_t i, std::size_t c) {
         return static_cast<float>(gains[i]) * unmixing.filters()[i][c];
@@ -169,11 +199,14 @@ struct Separator::Impl final : StageCore {
     mixture.filters = unmixing.filters();
     mixture.patterns = unmixing.patterns();
     mixture.mean = mean.means();
-    for (std::size_t i = 0; i < config.components; ++i) mixture.powers[i] = unmixer.monitor().power(i);
+    for (std::size_t i = 0; i < config.components; ++i) mixture.powers[i] = unmixer.moments().power(i);
     // The estimates need no more than a recent mixture, but a new one cannot wait.
     if (fade_frames != kShortFadeFrames || counts.frames / kHopFrames % kHopsPerMending == 0)
       remover.expect(mixture);
-    remover.aim(mixture, may_remove && unmixer.started(), path.map, fade_frames);
+    const auto trusted = [this](std::size_t i) {
+      return may_remove && unmixer.started() && !unmixer.identities().lost(i);
+    };
+    remover.aim(mixture, trusted, path.map, fade_frames);
   }
 
   void set_removing(bool now) noexcept {
@@ -181,14 +214,14 @@ struct Separator::Impl final : StageCore {
     const bool same_channels = now == removing;
     removing = now;
     if (!same_channels) path.map.reset();
-    if (counts.frames > path.screen.held()) publish(same_channels && !frozen ? kHopFrames : 0);
+    if (published) publish(same_channels && !frozen ? kHopFrames : 0);
   }
 
   const SeparatorStatus& describe() noexcept {
     status.counts = counts;
     if (gaussianizer) status.counts.spikes = gaussianizer->counts().spikes;
     status.frozen = frozen;
-    describe_unmixer(unmixer, config.complex, gains, status);
+    describe_outputs(unmixer, verdict, config.complex, gains, status);
     return status;
   }
 
@@ -199,8 +232,10 @@ struct Separator::Impl final : StageCore {
     remover.reset();
     mean.reset();
     unmixer.reset();
+    verdict.reset();
+    limiter.reset();
     std::ranges::fill(gains, 1.0);
-    may_remove = false;
+    may_remove = published = false;
   }
 
   void save_settings(Archive& archive) override { archive(config); }
@@ -215,7 +250,9 @@ struct Separator::Impl final : StageCore {
     state["removal"](removing, may_remove);
     if (straightener) straightener->serialize(state, scratch);
     if (gaussianizer) serialize_gaussianizer(state["gaussianizer"]);
-    if (scratch == nullptr && counts.frames > 0) publish(0);
+    if (scratch != nullptr) return (*scratch)(verdict, limiter, published);
+    limiter.assume(path.screen);
+    if (counts.frames > 0) publish(0);
   }
 
   void serialize_gaussianizer(Archive& archive) {
@@ -231,11 +268,16 @@ struct Separator::Impl final : StageCore {
   LinearPath path;
   RunningMean mean;
   Unmixer unmixer;
+  Verdict verdict;
+  BurstLimiter limiter;
   std::vector<double> gains;
   Remover remover;
   bool removing = false;
   bool may_remove = false;
+  bool published = false;
   // Scratch.
+  /// It has been frozen or loaded since the last hop, and may now be given another recording.
+  bool stream_may_change = true;
   SeparatorStatus status;
   std::vector<SensorCurve> shown_curves;
   std::vector<float> gaussianized;
@@ -258,6 +300,9 @@ void Separator::remove(std::span<const std::size_t> outputs) {
   require(impl_->config.model == Model::kLinear, "only the linear model can remove outputs");
   for (const std::size_t output : outputs)
     require_within("an output to remove", output, 0, impl_->config.components - 1);
+  for (const std::size_t output : outputs) {
+    if (impl_->remover.chosen()[output] == 0) impl_->unmixer.identities().release(output);
+  }
   if (impl_->remover.choose(outputs, impl_->config.complex) || !impl_->removing) impl_->set_removing(true);
 }
 

@@ -69,7 +69,7 @@ struct Whitener::Impl final : StageCore {
 
   void run(InputView in, OutputView out) noexcept override {
     for (std::size_t done = 0; done < in.frames();) {
-      done += path.pass(in, out, done, frozen, [this](Rows<const float> x, std::size_t frames) {
+      done += path.pass(in, out, done, !frozen, [this](Rows<const float> x, std::size_t frames) {
         const OutputView y = path.map.apply(x, frames, size, counts.missing_samples);
         if (!frozen) limiter.apply(y);
         counts.frames += frames;

@@ -7,6 +7,7 @@
 
 #include "gaussline/recording_separator.hpp"
 #include "support/measures.hpp"
+#include "support/scenes.hpp"
 
 namespace gaussline::test {
 namespace {
@@ -81,6 +82,33 @@ TEST_F(Recording, RemovesTheSameSourceOnBothSidesOfAJump) {
     EXPECT_GT(cleaned_db(rate_hz, passes), 25) << rate_hz << " " << passes;
     ASSERT_EQ(jumps_.size(), 1U);
     EXPECT_NEAR(jumps_[0], 40000, 20);
+  }
+}
+
+TEST_F(Recording, FindsAJumpFarFromZeroAfterASilentStart) {
+  mix_from(0, 40000, random_mixing(3, random_));
+  mix_from(40000, kRecordingFrames - 40000, random_mixing(3, random_));
+  for (const auto& [silence, passes] : {std::pair{0U, 1U}, {600U, 1U}, {600U, 2U}}) {
+    std::vector<double> far(x_.samples.size());
+    for (std::size_t i = 0; i < far.size(); ++i) far[i] = i % x_.frames < silence ? 0 : 1e9 + x_.samples[i];
+    Separator separator({.channels = 3});
+    RecordingSeparator recording(separator);
+    for (std::size_t pass = 0; pass < passes; ++pass) recording.learn(planar(far, 3));
+    recording.finish(passes);
+    ASSERT_FALSE(recording.jumps().empty()) << silence << " " << passes;
+    EXPECT_NEAR(recording.jumps().back(), 40000, 20) << silence << " " << passes;
+  }
+}
+
+TEST_F(Recording, FindsNoJumpAmongHeldNotes) {
+  for (int run = 0; run < 4; ++run) {
+    const Signal x =
+        mix(random_mixing(3, random_), make_sources(Sources::kNotes, 3, 16000, 400'000, random_));
+    Separator separator({.channels = 3, .rate_hz = 16000});
+    RecordingSeparator recording(separator);
+    recording.learn(x.view());
+    recording.finish(1);
+    EXPECT_TRUE(recording.steady()) << run;
   }
 }
 

@@ -19,13 +19,13 @@ struct LinearPath {
     map.reset();
   }
 
-  /// Maps the frames from `first` up to the end of the hop, and holds them unless frozen. Returns how many
-  /// that was. `apply(rows, frames)` gives the stage's output, by way of `map`.
-  std::size_t pass(const InputView& in, const OutputView& out, std::size_t first, bool frozen,
+  /// Maps the frames from `first` up to the end of the hop, and holds them if it is to `keep` them. Returns
+  /// how many that was. `apply(rows, frames)` gives the stage's output, by way of `map`.
+  std::size_t pass(const InputView& in, const OutputView& out, std::size_t first, bool keep,
                    auto apply) noexcept {
     const std::size_t frames = std::min(in.frames() - first, screen.room());
     copy_block(apply(screen.stage(in.slice(first, frames)), frames), out.slice(first, frames));
-    if (!frozen) screen.hold(frames);
+    if (keep) screen.hold(frames);
     return frames;
   }
 

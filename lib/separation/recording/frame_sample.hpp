@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "base/even_sample.hpp"
@@ -24,6 +25,9 @@ class FrameSample {
     }
     seen_ += in.frames();
   }
+
+  /// The frames so far become missing ones.
+  void blank() noexcept { std::ranges::fill(samples_, std::numeric_limits<float>::quiet_NaN()); }
 
   [[nodiscard]] std::uint64_t stride() const noexcept { return stride_; }
   [[nodiscard]] std::size_t size() const noexcept { return samples_.size() / channels_; }

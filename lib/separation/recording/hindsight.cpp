@@ -16,6 +16,11 @@ using StretchList = std::vector<Stretch>;
 /// In nats a frame, by which a stretch must beat the next one's matrix to keep its own.
 constexpr double kOwnMatrixMargin = 0.02;
 constexpr double kOwnMatrixMarginPerOutput = 0.003;
+/// A few notes or words are fitted better by a wrong matrix than by the true one. So a stretch that was not
+/// separated must gain this much on one that was, and is this many times as long.
+constexpr double kUnprovenMargin = 1;
+constexpr std::uint64_t kProvenLength = 4;
+constexpr std::size_t kMostLaggedStretches = 2;
 constexpr double kSamePatternShare = 0.95;
 /// A matrix with a channel more serves for a stretch up to this many times its own.
 constexpr std::uint64_t kLongestStandIn = 4;
@@ -74,21 +79,34 @@ void drop_lower_ranks(StretchList& stretches) {
   }
 }
 
-/// A drift is judged whole, since each of its steps is small.
+/// A drift is judged whole, since each of its steps is small, and it began before it was noticed.
 void drop_needless(StretchList& stretches, const FrameSample& sample) {
   const auto drifts = [](const Stretch& stretch) { return stretch.status.steady_frames == 0; };
+  const auto separated = [](const Stretch& stretch) { return stretch.status.separated; };
   const double margin =
       kOwnMatrixMargin + kOwnMatrixMarginPerOutput * static_cast<double>(rank_of(stretches.back()));
   for (auto later = stretches.end() - 1; later != stretches.begin();) {
     auto first = later - 1;
-    while (first != stretches.begin() && !first->start.jumped && drifts(*first) && drifts(first[-1])) --first;
+    const bool drift = drifts(*first);
+    while (drift && first != stretches.begin() && !first->start.jumped) --first;
     const bool comparable = rank_of(*first) == rank_of(*later);
-    if (comparable && !(gain_over(*later, {first, later}, sample) > margin)) {
+    const bool unproven =
+        later->status.separated && std::none_of(first, later, separated) &&
+        kProvenLength * (later->start.frame - first->start.frame) < later->taken - later->start.frame;
+    if (comparable && !(gain_over(*later, {first, later}, sample) > (unproven ? kUnprovenMargin : margin))) {
       later->extend_back(first->start);
       later = stretches.erase(first, later);
     } else {
       later = first;
     }
+  }
+}
+
+/// A tracker lags behind a drift, so a stretch takes the next one's matrix if that fits its frames better.
+void take_up_lag(StretchList& stretches, const FrameSample& sample) {
+  for (auto next = stretches.begin() + 1; next != stretches.end(); ++next) {
+    if (next->start.jumped || rank_of(*next) != rank_of(next[-1])) continue;
+    if (gain_over(*next, {next - 1, next}, sample) < 0) next[-1].mixture = next->mixture;
   }
 }
 
@@ -151,6 +169,7 @@ std::vector<Stretch> settle(std::vector<Stretch> stretches, const FrameSample& s
   drop_needless(stretches, sample);
   drop_lower_ranks(stretches);
   drop_needless(stretches, sample);
+  for (std::size_t round = 0; round < kMostLaggedStretches; ++round) take_up_lag(stretches, sample);
   for (std::size_t k = 1; k < stretches.size(); ++k) {
     if (stretches[k].start.jumped && rank_of(stretches[k]) == rank_of(stretches[k - 1]))
       stretches[k].start.frame = place_jump(stretches[k - 1], stretches[k], sample);

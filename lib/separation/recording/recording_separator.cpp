@@ -32,7 +32,16 @@ struct RecordingSeparator::Impl {
     return true;
   }
 
+  /// A separator that moves its offsets starts again, and what it was given before is in other units.
+  void follow_offsets() {
+    if (std::ranges::equal(offsets, separator.offsets())) return;
+    offsets.assign(separator.offsets().begin(), separator.offsets().end());
+    sample.blank();
+    log = {};
+  }
+
   void learn_floats(InputView in) {
+    follow_offsets();
     for (std::size_t done = 0; done < in.frames();) {
       const std::size_t count =
           std::min<std::uint64_t>(in.frames() - done, kHopFrames - learned % kHopFrames);
@@ -48,10 +57,15 @@ struct RecordingSeparator::Impl {
   void finish(std::size_t passes) {
     separator.freeze();
     if (Filter* const filter = separator.filter()) filter->reset();
-    if (removed) separator.remove(*removed);
+    if (removed) {
+      // The outputs are chosen by what they hold now.
+      separator.remove({});
+      separator.remove(*removed);
+    }
     stretches.clear();
     next = 0;
     if (config.model != Model::kLinear) return;
+    follow_offsets();
     log.look(separator, learned, true);
     stretches = settle(log.stretches(), sample, config.complex);
     // Going round again is itself a jump, near the first frame of the last pass.
@@ -72,7 +86,8 @@ struct RecordingSeparator::Impl {
     const std::size_t fade_frames = std::min<std::uint64_t>(gap, kMaxWindowFrames);
     remover.expect(stretch.mixture);
     if (removed) {
-      remover.aim(stretch.mixture, true, path.map, fade_frames);
+      remover.aim(
+          stretch.mixture, [](std::size_t /*output*/) { return true; }, path.map, fade_frames);
     } else {
       path.map.fade_to(stretch.mixture.filters, stretch.mixture.mean, fade_frames);
     }
@@ -94,11 +109,12 @@ struct RecordingSeparator::Impl {
       std::size_t end = in.frames();
       if (next < stretches.size())
         end = std::min<std::uint64_t>(end, done + stretches[next].start.frame - now);
-      done += path.pass(in.slice(0, end), out, done, true, [this](Rows<const float> x, std::size_t frames) {
+      done += path.pass(in.slice(0, end), out, done, false, [&](Rows<const float> x, std::size_t frames) {
         std::uint64_t missing = 0;
         applied += frames;
-        if (removed) return remover.apply(x, frames, path.map, missing);
-        return path.map.apply(remover.mend(x, frames), frames, config.components, missing);
+        const OutputView y = path.map.apply(remover.mend(x, frames), frames, out.channels(), missing);
+        if (removed) remover.take_out(x, y);
+        return y;
       });
     }
   }
@@ -109,6 +125,7 @@ struct RecordingSeparator::Impl {
   SeparatorConfig config;
   std::optional<std::vector<std::size_t>> removed;
   std::uint64_t learned = 0;
+  std::vector<double> offsets;
   FrameSample sample;
   StretchLog log;
   /// Empty if the separator's own matrix serves. Their frames count every pass, the last from `first_frame`.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/cholesky.hpp"
+#include "base/median.hpp"
 #include "kernels/products.hpp"
 #include "marginal/score_estimator.hpp"
 
@@ -27,20 +28,43 @@ Places places_within(const FrameSample& sample, std::size_t channels, std::uint6
   const std::size_t to = std::min<std::size_t>(end / sample.stride(), sample.size());
   const std::size_t count = to > from ? to - from : 0;
   Places places;
-  for (std::size_t k = 0; k < std::min(count, most); ++k) {
-    const std::size_t place = from + (count <= most ? k : golden_place(k, count));
+  for (const std::size_t offset : even_places(count, most)) {
+    const std::size_t place = from + offset;
     if (std::all_of(sample[place], sample[place] + channels, [](float x) { return std::isfinite(x); }))
       places.push_back(place);
   }
-  std::ranges::sort(places);
   return places;
 }
 
-/// log |det B|, or the like for fewer outputs than channels.
-double log_volume(const Mixture& mixture) {
-  const std::size_t size = mixture.filters.rows();
-  Matrix<double> filters(size, mixture.filters.columns());
+Matrix<double> covariance_at(const Places& places, const FrameSample& sample,
+                             const std::vector<double>& mean) {
+  Matrix<double> x(mean.size(), places.size());
+  x.fill([&](std::size_t c, std::size_t k) {
+    return (sample[places[k]][c] - mean[c]) / std::sqrt(static_cast<double>(places.size()));
+  });
+  Matrix<double> covariance(mean.size(), mean.size());
+  dots(covariance, x, x);
+  return covariance;
+}
+
+/// Scaled to give unit variance, if there is a covariance.
+Matrix<double> filters_of(const Mixture& mixture, const Matrix<double>* covariance) {
+  Matrix<double> filters(mixture.filters.rows(), mixture.filters.columns());
   filters.fill([&](std::size_t i, std::size_t c) { return mixture.filters[i][c]; });
+  if (covariance == nullptr) return filters;
+  Matrix<double> weighted = filters;
+  multiply(weighted, filters, *covariance);
+  for (std::size_t i = 0; i < filters.rows(); ++i) {
+    const auto row = filters.row(i);
+    const double variance = std::inner_product(row.begin(), row.end(), weighted[i], 0.0);
+    for (double& weight : row) weight /= variance > 0 ? std::sqrt(variance) : 1;
+  }
+  return filters;
+}
+
+/// log |det B|, or the like for fewer outputs than channels.
+double log_volume(const Matrix<double>& filters) {
+  const std::size_t size = filters.rows();
   Matrix<double> gram(size, size);
   dots(gram, filters, filters);
   for (std::size_t i = 0; i < size; ++i) gram[i][i] += gram[i][i] == 0 ? 1 : 0;
@@ -52,20 +76,25 @@ double log_volume(const Mixture& mixture) {
 
 /// Some sampled frames, each through the stretch that holds it or else the nearest.
 struct Unmixed {
-  Unmixed(std::span<const Stretch> run, const Places& places, const FrameSample& sample)
+  Unmixed(std::span<const Stretch> run, const Places& places, const FrameSample& sample,
+          const Matrix<double>* covariance = nullptr)
       : outputs(run.front().mixture.filters.rows(), places.size()) {
     std::vector<double> x(run.front().mixture.mean.size());
     auto stretch = run.begin();
-    double volume = log_volume(stretch->mixture);
+    Matrix<double> filters = filters_of(stretch->mixture, covariance);
+    double volume = log_volume(filters);
     for (std::size_t k = 0; k < places.size(); ++k) {
       const auto before = stretch;
       while (stretch + 1 != run.end() && stretch[1].start.frame <= places[k] * sample.stride()) ++stretch;
       const Mixture& mixture = stretch->mixture;
-      if (stretch != before) volume = log_volume(mixture);
+      if (stretch != before) {
+        filters = filters_of(mixture, covariance);
+        volume = log_volume(filters);
+      }
       mean_log_volume += volume / static_cast<double>(places.size());
       for (std::size_t c = 0; c < x.size(); ++c) x[c] = sample[places[k]][c] - mixture.mean[c];
       for (std::size_t i = 0; i < outputs.rows(); ++i)
-        outputs[i][k] = static_cast<float>(std::inner_product(x.begin(), x.end(), mixture.filters[i], 0.0));
+        outputs[i][k] = static_cast<float>(std::inner_product(x.begin(), x.end(), filters[i], 0.0));
     }
   }
 
@@ -79,9 +108,7 @@ struct OutputShape {
     // A spike would set a standard deviation all by itself.
     std::vector<float> sizes(y.size());
     std::ranges::transform(y, sizes.begin(), [](float sample) { return std::abs(sample); });
-    const auto high = sizes.end() - 1 - std::ssize(sizes) / 100;
-    std::nth_element(sizes.begin(), high, sizes.end());
-    level = *high / 3;
+    level = order_statistic(sizes, sizes.size() - 1 - sizes.size() / 100) / 3;
     if (!(level > 0)) return;
     Tally tally{};
     kernels().bin(unit_grid(1 / level), y.data(), y.size(), tally);
@@ -133,7 +160,9 @@ double gain_over(const Stretch& other, std::span<const Stretch> run, const Frame
   const Places places = places_within(sample, other.mixture.mean.size(), run.front().start.frame,
                                       run.back().taken, kMostFittedFrames);
   if (places.size() < kFewestFittedFrames) return std::numeric_limits<double>::quiet_NaN();
-  return cost_of({{&other, 1}, places, sample}) - cost_of({run, places, sample});
+  // The outputs' gains change from stretch to stretch, which would blur the shapes that they share.
+  const Matrix<double> covariance = covariance_at(places, sample, other.mixture.mean);
+  return cost_of({{&other, 1}, places, sample}) - cost_of({run, places, sample, &covariance});
 }
 
 std::uint64_t place_jump(const Stretch& before, const Stretch& after, const FrameSample& sample) {

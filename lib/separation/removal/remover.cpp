@@ -7,7 +7,6 @@
 
 #include "dsp/input_screen.hpp"
 #include "ica/complex_form.hpp"
-#include "kernels/products.hpp"
 
 namespace gaussline {
 
@@ -30,28 +29,19 @@ bool Remover::choose(std::span<const std::size_t> outputs, bool complex) noexcep
   return changed;
 }
 
-void Remover::aim(const Mixture& mixture, bool trusted, LinearMap& map, std::size_t fade_frames) noexcept {
-  removed_patterns_.fill(
-      [&](std::size_t c, std::size_t i) { return trusted && removed_[i] != 0 ? mixture.patterns[i][c] : 0; });
-  multiply(projection_, removed_patterns_, mixture.filters);
-  map.fade_to(projection_, mixture.mean, fade_frames);
-}
-
-OutputView Remover::apply(Rows<const float> x, std::size_t frames, LinearMap& map,
-                          std::uint64_t& missing) noexcept {
+std::uint64_t Remover::take_out(Rows<const float> x, const OutputView& part) const noexcept {
   constexpr float kLargest = std::numeric_limits<float>::max();
-  std::uint64_t overflowed = 0;
-  const OutputView y = map.apply(mend(x, frames), frames, mended_.rows(), overflowed);
-  for (std::size_t c = 0; c < y.channels(); ++c) {
-    float* const samples = y.channel(c);
-    for (std::size_t t = 0; t < frames; ++t) {
+  std::uint64_t missing = 0;
+  for (std::size_t c = 0; c < part.channels(); ++c) {
+    float* const samples = part.channel(c);
+    for (std::size_t t = 0; t < part.frames(); ++t) {
       const bool present = std::isfinite(x[c][t]);
       missing += present ? 0 : 1;
-      float& sample = samples[t * y.frame_stride()];
+      float& sample = samples[t * part.frame_stride()];
       sample = std::clamp((present ? x[c][t] : mended_[c][t]) - sample, -kLargest, kLargest);
     }
   }
-  return y;
+  return missing;
 }
 
 }  // namespace gaussline

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/matrix.hpp"
+#include "kernels/products.hpp"
 #include "separation/path/linear_map.hpp"
 #include "separation/removal/mender.hpp"
 #include "separation/removal/mixture.hpp"
@@ -27,8 +28,18 @@ class Remover {
   /// I and Q go together if `complex`. Returns whether that is a change.
   bool choose(std::span<const std::size_t> outputs, bool complex) noexcept;
 
-  /// Fades `map` to the part that is to be taken out, or to nothing unless `trusted`.
-  void aim(const Mixture& mixture, bool trusted, LinearMap& map, std::size_t fade_frames) noexcept;
+  /// A flag for each output.
+  [[nodiscard]] const std::vector<std::uint8_t>& chosen() const noexcept { return removed_; }
+
+  /// Fades `map` to the part that is to be taken out, which is that of the chosen outputs for which
+  /// `trusted(output)`.
+  void aim(const Mixture& mixture, auto trusted, LinearMap& map, std::size_t fade_frames) noexcept {
+    removed_patterns_.fill([&](std::size_t c, std::size_t i) {
+      return removed_[i] != 0 && trusted(i) ? mixture.patterns[i][c] : 0;
+    });
+    multiply(projection_, removed_patterns_, mixture.filters);
+    map.fade_to(projection_, mixture.mean, fade_frames);
+  }
   /// Gives the mender the mixture, which costs more than a hop of frames when there are many channels.
   void expect(const Mixture& mixture) noexcept { mender_.expect(mixture); }
 
@@ -37,8 +48,9 @@ class Remover {
     mender_.mend(x, frames, mended_);
     return mended_;
   }
-  /// At most a hop at a time. It counts the missing samples. The result holds until `map` is next used.
-  OutputView apply(Rows<const float> x, std::size_t frames, LinearMap& map, std::uint64_t& missing) noexcept;
+  /// Replaces `part`, which the map made of the mended frames, with `x` less it. Returns how many samples
+  /// were missing.
+  std::uint64_t take_out(Rows<const float> x, const OutputView& part) const noexcept;
 
   void serialize(Archive& kept, Archive* scratch) {
     kept(removed_);

@@ -1,19 +1,18 @@
-#include "separation/search/rotation_search.hpp"
+#include "ica/rotation_search.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "ica/contrast_fit.hpp"
 #include "ica/inverse_root.hpp"
-#include "ica/matching.hpp"
 #include "kernels/products.hpp"
 
 namespace gaussline {
 namespace {
 
 constexpr std::size_t kMostTurns = 20;
-/// 1 - cos of the largest turn: 2 degrees, which the tracker soon takes out.
-constexpr double kConverged = 5e-4F;
+/// 1 - cos of the largest turn: about a degree, which the tracker soon takes out.
+constexpr double kConverged = 2e-4;
 /// In radians, over the number of outputs.
 constexpr double kTilt = 0.3;
 /// The mean of the even contrast, which is 0.84 for a Gaussian, when a signal is nearly always at rest.
@@ -45,42 +44,24 @@ RotationSearch::RotationSearch(std::size_t outputs, std::size_t channels, bool c
       weighted_(outputs, channels),
       rotation_(outputs, outputs),
       square_(outputs, outputs),
-      root_(outputs, outputs),
-      slots_(outputs),
-      candidates_(outputs) {}
+      root_(outputs, outputs) {}
 
-void RotationSearch::start(std::uint64_t first_hop, std::size_t hops, bool first, bool tilted) noexcept {
-  first_ = first;
-  tilted_ = tilted;
-  phase_ = Phase::kMeasuring;
-  first_hop_ = first_hop;
-  hops_ = hops;
-  hops_done_ = turns_ = rank_ = 0;
+void RotationSearch::start() noexcept {
+  passes_ = rank_ = 0;
   moments_.clear();
   filters_.clear();
   correlations_.clear();
   std::ranges::fill(contrasts_, Contrast{});
 }
 
-bool RotationSearch::advance(const LearningWindow& window, const InputScreen& screen,
-                             const Unmixing& present) noexcept {
-  if (phase_ == Phase::kOrdering) {
-    if (!first_) order_like(present.filters());
-    return true;
-  }
-  if (hops_done_ < hops_) {
-    const Rows<const float> x = window.hop(first_hop_ + hops_done_++);
-    phase_ == Phase::kMeasuring ? moments_.add(x, kHopFrames, work_) : accumulate(x);
-    return false;
-  }
-  hops_done_ = 0;
-  if (phase_ == Phase::kMeasuring) {
-    whiten(screen, present);
-    phase_ = rank_ > 1 ? Phase::kTurning : Phase::kOrdering;
-  } else if (turn() || ++turns_ >= kMostTurns || window.hops() >= first_hop_ + window.capacity()) {
-    phase_ = Phase::kOrdering;  // also when the stretch is about to leave the window
-  }
-  return false;
+void RotationSearch::add(Rows<const float> x) noexcept {
+  passes_ == 0 ? moments_.add(x, kHopFrames, work_) : accumulate(x);
+}
+
+bool RotationSearch::end_pass(const InputScreen& screen, const Unmixing& present) noexcept {
+  if (passes_++ > 0) return turn() || passes_ > kMostTurns;
+  whiten(screen, present);
+  return rank_ < 2;
 }
 
 void RotationSearch::whiten(const InputScreen& screen, const Unmixing& present) noexcept {
@@ -98,7 +79,7 @@ void RotationSearch::whiten(const InputScreen& screen, const Unmixing& present) 
     return (i < taken ? square_[i][j] : 0) + (i == j ? 0.01 : 0);  // the nudge keeps it invertible
   });
   // A tracker that has stalled sits half way between two sources, where the iteration would not move either.
-  const double tilt = moments_.complex() || !tilted_ ? 0 : kTilt / static_cast<double>(rank_);
+  const double tilt = moments_.complex() ? 0 : kTilt / static_cast<double>(rank_);
   for (std::size_t i = 0; i < taken; ++i) {
     for (std::size_t other = 0; other < taken; ++other) {
       const double share = other == i ? 0 : other < i ? tilt : -tilt;
@@ -133,7 +114,7 @@ bool RotationSearch::turn() noexcept {
   apply_rotation();
   double least_kept = 1;
   for (std::size_t i = 0; i < rank_; ++i) least_kept = std::min(least_kept, square_[i][i]);
-  return turns_ > 0 && least_kept > 1 - kConverged;
+  return passes_ > 2 && least_kept > 1 - kConverged;
 }
 
 void RotationSearch::aim_real() noexcept {
@@ -201,39 +182,6 @@ void RotationSearch::apply_rotation() noexcept {
   }
 }
 
-void RotationSearch::order_like(const Matrix<float>& present) noexcept {
-  cross_covariance(present, filters_);
-  for (std::size_t i = 0; i < rotation_.rows(); ++i) normalise(rotation_.row(i));
-  moments_.complex() ? take_phases() : reorder(rotation_);
-}
-
-void RotationSearch::take_phases() noexcept {
-  square_.fill([&](std::size_t i, std::size_t j) {
-    const double* const upper = rotation_[i - i % 2] + j - j % 2;
-    return i % 2 == j % 2 ? std::hypot(upper[0], upper[1]) : 0;
-  });
-  reorder(square_);
-  for (std::size_t k = 0; k < slots_.size(); ++k) {
-    const std::size_t i = slots_[k];
-    const std::size_t j = candidates_[k];
-    if (i % 2 != 0 || !(square_[i][j] > 0)) continue;
-    turn_phase(filters_[i], filters_[i + 1], filters_.columns(),
-               static_cast<float>(rotation_[i][j] / square_[i][j]),
-               static_cast<float>(-rotation_[i][partner(j)] / square_[i][j]));
-  }
-}
-
-void RotationSearch::reorder(const Matrix<double>& likeness) noexcept {
-  wide_.fill([&](std::size_t i, std::size_t c) { return filters_[i][c]; });
-  match_greedily(likeness, slots_, candidates_);
-  for (std::size_t k = 0; k < slots_.size(); ++k) {
-    const double sign = likeness[slots_[k]][candidates_[k]] < 0 ? -1 : 1;
-    for (std::size_t c = 0; c < filters_.columns(); ++c) {
-      filters_[slots_[k]][c] = static_cast<float>(sign * wide_[candidates_[k]][c]);
-    }
-  }
-}
-
 const Matrix<double>& RotationSearch::times_covariance(const Matrix<float>& filters) noexcept {
   covariance_.fill([&](std::size_t i, std::size_t j) { return moments_.covariance(i, j); });
   wide_.fill([&](std::size_t i, std::size_t c) { return filters[i][c]; });
@@ -248,25 +196,9 @@ void RotationSearch::cross_covariance(const Matrix<float>& a, const Matrix<float
   dots(rotation_, weighted_, wide_);
 }
 
-double RotationSearch::log_correlation_determinant(const Matrix<float>& filters,
-                                                   std::vector<double>& powers) noexcept {
-  cross_covariance(filters, filters);
-  for (std::size_t i = 0; i < powers.size(); ++i) powers[i] = rotation_[i][i];
-  square_.fill([&](std::size_t i, std::size_t j) {
-    const double scale = powers[i] * powers[j];
-    return i == j ? 1 : scale > 0 ? rotation_[i][j] / std::sqrt(scale) : 0;
-  });
-  if (!eigen_.compute(square_)) return -1e9;
-  double sum = 0;
-  for (const double value : eigen_.values()) sum += std::log(std::max(value, 1e-12));
-  return sum;
-}
-
 void RotationSearch::serialize(Archive& archive) {
-  archive.within(phase_, Phase::kMeasuring, Phase::kOrdering);
-  archive.within(hops_, 1, kMaxWindowFrames / kHopFrames);
   archive.within(rank_, 0, filters_.rows());
-  archive(first_, tilted_, first_hop_, hops_done_, turns_, moments_, filters_, correlations_);
+  archive(passes_, moments_, filters_, correlations_);
   for (Contrast& contrast : contrasts_) {
     ContrastSums& sums = contrast.sums;
     archive(contrast.odd_weight, contrast.even_weight, contrast.sparse, contrast.offset, sums.odd, sums.even,

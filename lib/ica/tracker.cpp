@@ -1,8 +1,9 @@
-#include "separation/tracking/tracker.hpp"
+#include "ica/tracker.hpp"
 
 #include <algorithm>
 #include <cmath>
 
+#include "ica/complex_form.hpp"
 #include "kernels/products.hpp"
 
 namespace gaussline {
@@ -15,15 +16,16 @@ constexpr std::size_t kWarmingVisits = 16;
 
 }  // namespace
 
-Tracker::Tracker(const Plan& plan)
-    : scorer_(plan),
-      curvature_(plan.outputs, plan.outputs),
-      frames_(plan.outputs),
-      gradient_(plan.outputs, plan.outputs),
-      step_(plan.outputs, plan.outputs) {}
+Tracker::Tracker(const SourcePriors& priors)
+    : model_(priors),
+      curvature_(priors.outputs, priors.outputs),
+      frames_(priors.outputs),
+      gradient_(priors.outputs, priors.outputs),
+      hop_curvature_(priors.outputs, priors.outputs),
+      step_(priors.outputs, priors.outputs) {}
 
 void Tracker::restart() noexcept {
-  scorer_.restart();
+  model_.restart();
   curvature_.clear();
   std::ranges::fill(frames_, 0.0F);
   memory_hops_ = 0;
@@ -31,42 +33,52 @@ void Tracker::restart() noexcept {
 }
 
 bool Tracker::observe(const Matrix<float>& hop, bool unseen, float memory_hops) noexcept {
-  const ScoredHop* const scored = scorer_.score(hop, unseen);
+  const ScoredHop* const scored = model_.score(hop, unseen, memory_hops);
   if (scored == nullptr) return false;
   const float memory = std::max(1.0F, std::min(memory_hops_ + kMemoryGrowth, memory_hops));
   accumulate(*scored, memory_hops_ > 0 ? (memory - 1) / memory_hops_ : 0);
   memory_hops_ = memory;
-  if (warming_ && scorer_.visits() >= kWarmingVisits) {
+  if (warming_ && model_.visits() >= kWarmingVisits) {
     const float scale = std::max(memory_hops / memory, 1.0F);
     curvature_.fill([&](std::size_t i, std::size_t j) { return scale * curvature_[i][j]; });
     for (float& frames : frames_) frames *= scale;
     memory_hops_ *= scale;
     warming_ = false;
   }
-  if (!scorer_.pairs().empty()) pool_pairs();
   return true;
 }
 
 void Tracker::accumulate(const ScoredHop& hop, float keep) noexcept {
   dots(gradient_, hop.scores, *hop.outputs);
+  dots(hop_curvature_, hop.responses, hop.covariances);
   const std::size_t size = frames_.size();
   for (std::size_t i = 0; i < size; ++i) {
-    const float weight = hop.weights[i];
     float* const gradient = gradient_[i];
-    float* const curvature = curvature_[i];
+    const float weight = hop.weights[i];
     const float* const heard = hop.heard.data();
-    // What is known of a paused source is neither added to nor forgotten.
     for (std::size_t j = 0; j < size; ++j) gradient[j] *= weight * heard[j];
-    for (std::size_t j = 0; j < size; ++j) curvature[j] *= 1 - heard[j] * (1 - keep);
-    gradient_[i][i] = 0;
-    frames_[i] = keep * frames_[i] + hop.frames[i];
+    gradient[i] = 0;
+    frames_[i] = frames_[i] * (1 - heard[i] * (1 - keep)) + hop.frames[i];
   }
-  add_dots(curvature_, hop.responses, hop.covariances);
+  if (!model_.pairs().empty()) pool_pairs();
+  const float per_hop = 1 / std::max(memory_hops_, 1.0F);
+  for (std::size_t i = 0; i < size; ++i) {
+    float* const curvature = curvature_[i];
+    float* const added = hop_curvature_[i];
+    const float* const heard = hop.heard.data();
+    // What is known of a source that has paused is neither added to nor forgotten.
+    for (std::size_t j = 0; j < size; ++j) {
+      const float usual = curvature[j] * per_hop;
+      curvature[j] += heard[j] * (added[j] - (1 - keep) * curvature[j]);
+      added[j] = std::max(added[j], usual);
+    }
+  }
+  heard_ = std::ranges::max(hop.heard);
 }
 
 void Tracker::pool_pairs() noexcept {
   make_complex(gradient_);
-  make_complex(curvature_, 1.0F);
+  make_complex(hop_curvature_, 1.0F);
   for (std::size_t i = 0; i < frames_.size(); i += 2) {
     gradient_[i][i + 1] = gradient_[i + 1][i] = 0;
     frames_[i] = frames_[i + 1] = (frames_[i] + frames_[i + 1]) / 2;
@@ -74,7 +86,7 @@ void Tracker::pool_pairs() noexcept {
 }
 
 void Tracker::turn_step_back() noexcept {
-  const std::vector<ComplexOutput>& pairs = scorer_.pairs();
+  const std::vector<ComplexOutput>& pairs = model_.pairs();
   for (std::size_t a = 0; a < pairs.size(); ++a) {
     for (std::size_t b = 0; b < pairs.size(); ++b) {
       const float angle = pairs[a].angle - pairs[b].angle;
@@ -86,7 +98,7 @@ void Tracker::turn_step_back() noexcept {
 
 Matrix<float>& Tracker::solve() noexcept {
   step_.clear();
-  if (warming_ || scorer_.visits() <= kVisitsBeforeSteering) return step_;
+  if (warming_ || model_.visits() <= kVisitsBeforeSteering) return step_;
   const double least_product = kLeastCurvatureRatio * kLeastCurvatureRatio;
   for (std::size_t i = 0; i < frames_.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
@@ -108,6 +120,12 @@ Matrix<float>& Tracker::solve() noexcept {
   }
   turn_step_back();
   return step_;
+}
+
+void Tracker::serialize(Archive& kept, Archive* scratch) {
+  model_.serialize(kept, scratch);
+  if (scratch != nullptr) return (*scratch)(curvature_, frames_, memory_hops_, warming_);
+  warming_ = true;
 }
 
 }  // namespace gaussline

@@ -34,7 +34,7 @@ class SearchSchedule {
   /// A search of `hops` that ended at `end` has been judged. `settled` means that it left the matrix alone.
   void record(std::uint64_t end, std::size_t hops, bool settled) noexcept {
     const bool rests = settled && hops == longest_;
-    rest_ = rests ? std::min(kLongestRestHops, 4 * std::max<std::uint64_t>(rest_, hops)) : 0;
+    rest_ = rests ? std::min(kLongestRestHops, 2 * std::max<std::uint64_t>(rest_, hops)) : 0;
     next_ = end + (rests ? rest_ : (hops + 1) / 2);
   }
 

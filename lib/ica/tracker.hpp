@@ -1,12 +1,8 @@
-// One Newton step a hop down the outputs' mutual information: B <- (I - S) B.
+// One Newton step a hop down the source model's cost less log |det B|: B <- (I - S) B.
 //
-// With the predictor a_i, level s_i and score psi_i that the OutputScorer gives each output,
-//
-//   g_ij = sum psi_i (a_i * y_j) / s_i        h_ij = J_i sum (a_i * y_j)^2 / s_i^2,  J_i = E psi_i'
-//
-// The curvatures add up over hops, as in an information filter, so a hop in which one source is quiet counts
-// for as much as it tells. Each pair then solves [H_ij K_i; K_j H_ji] [S_ij; S_ji] = [g_ij; g_ji], where K
-// counts frames.
+// The model gives each hop's gradient g_ij and curvature h_ij. The curvatures add up over hops, as in an
+// information filter, so a hop in which one source is quiet counts for as much as it tells. Each pair then
+// solves [H_ij K_i; K_j H_ji] [S_ij; S_ji] = [g_ij; g_ji], where K counts frames.
 //
 // For complex signals, the gradient and curvature of I and Q are pooled, which makes S complex too. It has no
 // diagonal, so each output keeps its phase.
@@ -15,11 +11,11 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "base/matrix.hpp"
-#include "separation/plan.hpp"
-#include "separation/tracking/output_scorer.hpp"
+#include "ica/source_model.hpp"
 #include "state/archive.hpp"
 
 namespace gaussline {
@@ -30,28 +26,27 @@ inline constexpr float kMemoryGrowth = 0.67F;
 
 class Tracker {
  public:
-  explicit Tracker(const Plan& plan);
+  explicit Tracker(const SourcePriors& priors);
 
   /// Forgets everything, for a new matrix whose outputs have about unit variance.
   void restart() noexcept;
 
-  void expect_noise(const Unmixing& unmixing) noexcept { scorer_.expect_noise(unmixing); }
-
   /// Measures a hop of outputs, remembering at most `memory_hops`. False if their size is out of all reason.
   bool observe(const Matrix<float>& hop, bool unseen, float memory_hops) noexcept;
-
   /// Returns S for the last hop.
   Matrix<float>& solve() noexcept;
 
+  // Of the last hop. At the solution, a gradient's variance is about its curvature.
   [[nodiscard]] const Matrix<float>& gradient() const noexcept { return gradient_; }
-  [[nodiscard]] const OutputScorer& scorer() const noexcept { return scorer_; }
+  [[nodiscard]] const Matrix<float>& hop_curvature() const noexcept { return hop_curvature_; }
+  /// From 0 to 1: how far the loudest output was above its floor.
+  [[nodiscard]] float heard() const noexcept { return heard_; }
+
+  [[nodiscard]] const SourceModel& model() const noexcept { return model_; }
+  [[nodiscard]] SourceModel& model() noexcept { return model_; }
 
   /// Without its scratch, it holds still while it measures a few hops, and then takes them for a full memory.
-  void serialize(Archive& kept, Archive* scratch) {
-    scorer_.serialize(kept, scratch);
-    if (scratch != nullptr) return (*scratch)(curvature_, frames_, memory_hops_, warming_);
-    warming_ = true;
-  }
+  void serialize(Archive& kept, Archive* scratch);
 
  private:
   /// Turns the scores into the gradient, and adds the hop's curvature to `keep` of the old.
@@ -59,14 +54,16 @@ class Tracker {
   void pool_pairs() noexcept;
   void turn_step_back() noexcept;
 
-  OutputScorer scorer_;
+  SourceModel model_;
   Matrix<float> curvature_;
   /// K.
   std::vector<float> frames_;
   float memory_hops_ = 0;
   bool warming_ = false;
   // Scratch.
+  float heard_ = 0;
   Matrix<float> gradient_;
+  Matrix<float> hop_curvature_;
   Matrix<float> step_;
 };
 

@@ -1,4 +1,4 @@
-#include "separation/tracking/velocity.hpp"
+#include "separation/learning/velocity.hpp"
 
 namespace gaussline {
 namespace {

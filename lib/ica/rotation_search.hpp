@@ -1,4 +1,4 @@
-// Finds the right basin: whitens a stretch of the window, then turns it by a symmetric fixed-point iteration,
+// Proposes a basin: whitens a stretch of frames, then turns it by FastICA's symmetric fixed-point iteration,
 //
 //   W <- orthonormalise(E[g(y) y'] - diag E g'(y)) W.
 //
@@ -8,7 +8,7 @@
 //
 // Complex signals take the same steps, on the Hermitian covariance and with each rotation made complex.
 //
-// The work is cut into slices: one hop of frames, or one eigendecomposition.
+// It ignores the sources' spectra and levels, so it only proposes: the source model has the last word.
 #pragma once
 
 #include <array>
@@ -21,7 +21,6 @@
 #include "ica/principal_axes.hpp"
 #include "ica/unmixing.hpp"
 #include "kernels/kernels.hpp"
-#include "separation/learning_window.hpp"
 #include "state/archive.hpp"
 
 namespace gaussline {
@@ -30,40 +29,23 @@ class RotationSearch {
  public:
   RotationSearch(std::size_t outputs, std::size_t channels, bool complex);
 
-  /// With `first`, the present outputs are only the channels, and the sources found take the first places.
-  /// With `tilted`, it starts a little off them.
-  void start(std::uint64_t first_hop, std::size_t hops, bool first, bool tilted) noexcept;
+  void start() noexcept;
+  /// Takes the stretch's next hop.
+  void add(Rows<const float> x) noexcept;
+  /// Call after its last. Returns true if the result is ready, and else wants the stretch again. The
+  /// iteration starts from near `present`.
+  bool end_pass(const InputScreen& screen, const Unmixing& present) noexcept;
 
-  /// Whether the next slice is matrix algebra, which takes as long as several hops.
-  [[nodiscard]] bool algebra_next() const noexcept {
-    return phase_ == Phase::kOrdering || hops_done_ >= hops_;
-  }
-
-  /// Does one slice, and returns true when the result is ready. The iteration starts from `present`, and the
-  /// result takes its order and signs.
-  bool advance(const LearningWindow& window, const InputScreen& screen, const Unmixing& present) noexcept;
-
-  [[nodiscard]] std::uint64_t first_hop() const noexcept { return first_hop_; }
-  [[nodiscard]] std::size_t hops() const noexcept { return hops_; }
   [[nodiscard]] std::size_t rank() const noexcept { return rank_; }
   /// B, whose outputs have unit variance over the stretch.
   [[nodiscard]] const Matrix<float>& filters() const noexcept { return filters_; }
   [[nodiscard]] const Moments& moments() const noexcept { return moments_; }
 
-  /// Puts the result's rows in the places that they are most like, with the signs of `likeness[place][row]`.
-  void reorder(const Matrix<double>& likeness) noexcept;
-
   /// B C, with C the stretch's covariance. For the result, that is A'. It holds until the next call.
   const Matrix<double>& times_covariance(const Matrix<float>& filters) noexcept;
-  /// The eigenvalues of the correlation matrix of these filters' outputs, as a log-determinant, and each
-  /// output's power. Spare outputs are left out.
-  double log_correlation_determinant(const Matrix<float>& filters, std::vector<double>& powers) noexcept;
-
   void serialize(Archive& archive);
 
  private:
-  enum class Phase { kMeasuring, kTurning, kOrdering };
-
   struct Contrast {
     float odd_weight = 1;
     float even_weight = 0;
@@ -79,18 +61,11 @@ class RotationSearch {
   void aim_real() noexcept;
   void aim_complex() noexcept;
   void apply_rotation() noexcept;
-  void order_like(const Matrix<float>& present) noexcept;
-  void take_phases() noexcept;
   /// `rotation_` = a C b', for filters a and b.
   void cross_covariance(const Matrix<float>& a, const Matrix<float>& b) noexcept;
 
-  Phase phase_ = Phase::kMeasuring;
-  bool first_ = false;
-  bool tilted_ = false;
-  std::uint64_t first_hop_ = 0;
-  std::size_t hops_ = 1;
-  std::size_t hops_done_ = 0;
-  std::size_t turns_ = 0;
+  /// The first pass only measures the covariance.
+  std::size_t passes_ = 0;
   std::size_t rank_ = 0;
   Moments moments_;
   Matrix<float> filters_;
@@ -108,8 +83,6 @@ class RotationSearch {
   Matrix<double> rotation_;
   Matrix<double> square_;
   Matrix<double> root_;
-  std::vector<std::size_t> slots_;
-  std::vector<std::size_t> candidates_;
 };
 
 }  // namespace gaussline
