@@ -111,7 +111,11 @@ class Separate : public Command {
     std::optional<RecordingSeparator> whole;
     if (options_.passes > 0U) whole.emplace(separator);
     if (whole && removing) whole->remove(removed);
+    RemovalLog log(sources.channels.size());
+    const bool watched = removing && !whole;
+    if (watched) job.watch([&](std::uint64_t frame) { log.look(separator.status(), frame); });
     job.run(separator, removing ? Results{channels} : sources, whole ? &*whole : nullptr);
+    if (watched) log.look(separator.status(), job.counts().frames);
     std::optional<std::vector<std::uint64_t>> jumps;
     if (whole && !whole->steady()) jumps = whole->jumps();
 
@@ -128,6 +132,7 @@ class Separate : public Command {
                                     .channels = channels,
                                     .mixing = separator.mixing(),
                                     .to_remove = removed,
+                                    .removal = log,
                                     .jumps = jumps};
     say_separation(summary);
     if (json_) print_result(separation_json(summary));

@@ -17,6 +17,7 @@ SeparationJson output_json(const SeparationSummary& summary, std::size_t index) 
   json["separated"] = output.separated;
   json["active"] = output.active;
   json["silent"] = output.silent;
+  json["lost"] = output.lost;
   json["power_share"] = figure(output.power_share);
   json["variance"] = figure(output.variance);
   json["skew"] = figure(output.skew);

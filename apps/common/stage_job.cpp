@@ -13,6 +13,7 @@ namespace gaussline::cli {
 namespace {
 
 constexpr std::size_t kMaxPasses = 1000;
+constexpr std::size_t kFramesPerLook = 256;
 
 std::optional<std::vector<std::byte>> state_to_load(const StageOptions& options) {
   if (options.freeze && options.thaw) throw std::invalid_argument("give --freeze or --thaw, not both");
@@ -129,6 +130,18 @@ void StageJob::process_block(FrameView<Sample> block, Stage& stage, RecordingSep
             });
 }
 
+template <class Sample>
+void StageJob::process_watched(FrameView<Sample> block, Stage& stage, RecordingSeparator* whole) {
+  for (std::size_t first = 0; first < block.frames();) {
+    const std::size_t count =
+        std::min<std::size_t>(block.frames() - first, kFramesPerLook - frames_watched_ % kFramesPerLook);
+    process_block(block.slice(first, count), stage, whole, false);
+    first += count;
+    frames_watched_ += count;
+    if (frames_watched_ % kFramesPerLook == 0) look_(frames_watched_);
+  }
+}
+
 void StageJob::learn(Stage& stage, RecordingSeparator* whole, std::size_t pass, std::size_t passes) {
   input_.pass_exact(
       fmt::format("Learning, pass {} of {}", pass + 1, passes),
@@ -139,7 +152,7 @@ void StageJob::learn(Stage& stage, RecordingSeparator* whole, std::size_t pass, 
 void StageJob::apply(Stage& stage, RecordingSeparator* whole) {
   BlockBuffer buffer;
   input_.pass_exact("Processing", [&](auto block, const io::Extras& extras) {
-    process_block(block, stage, whole, false);
+    look_ ? process_watched(block, stage, whole) : process_block(block, stage, whole, false);
     // Only the input's own channels have more digits than a float.
     options_.cleans ? output_->write(block, extras) : output_->write(buffer.as_floats(block), extras);
   });

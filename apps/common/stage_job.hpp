@@ -3,11 +3,14 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <list>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "gaussline/recording_separator.hpp"
@@ -69,6 +72,9 @@ class StageJob {
   /// A further file, opened now so that a bad path is refused before the work. Null for an empty path.
   io::OutputFile* side_file(const std::string& path);
 
+  /// Has `run` call `look` with the number of frames done, every 256 frames of output, however they arrive.
+  void watch(std::function<void(std::uint64_t)> look) { look_ = std::move(look); }
+
   /// Makes the learning passes, then the one that gives the output. They go through `whole`, if there is one.
   void run(auto& stage, const Results& results, RecordingSeparator* whole = nullptr);
 
@@ -100,6 +106,8 @@ class StageJob {
   void apply(Stage& stage, RecordingSeparator* whole);
   template <class Sample>
   void process_block(FrameView<Sample> block, Stage& stage, RecordingSeparator* whole, bool learning) const;
+  template <class Sample>
+  void process_watched(FrameView<Sample> block, Stage& stage, RecordingSeparator* whole);
   void resume(Stage& stage);
   [[noreturn]] void refuse_other_settings() const;
   void save(Stage& stage);
@@ -115,6 +123,8 @@ class StageJob {
   std::size_t result_channels_ = 0;
   std::list<io::OutputFile> side_files_;
   io::OutputFile* save_file_;
+  std::function<void(std::uint64_t)> look_;
+  std::uint64_t frames_watched_ = 0;
   StreamCounts counts_before_;
   StreamCounts counts_after_first_pass_;
 };

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdlib>
 #include <cstring>
 #include <limits>
@@ -226,8 +228,9 @@ TEST(C, ReadsASeparatorAndRemovesOutputs) {
   EXPECT_THAT(status, testing::FieldsAre(3, wanted.locked, wanted.separated, 3, wanted.dependence,
                                          wanted.relocks, wanted.steady_frames));
   const OutputStatus& last = wanted.outputs[2];
-  EXPECT_THAT(outputs[2], testing::FieldsAre(true, false, last.separated, last.power_share, last.variance,
-                                             last.skew, last.excess_kurtosis, last.dependence));
+  EXPECT_THAT(outputs[2],
+              testing::FieldsAre(true, false, last.separated, false, last.power_share, last.variance,
+                                 last.skew, last.excess_kurtosis, last.dependence));
 
   const std::array<std::size_t, 2> unwanted{0, 2};
   EXPECT_OK(gaussline_separator_remove(c.get(), unwanted.data(), 2));
@@ -235,6 +238,33 @@ TEST(C, ReadsASeparatorAndRemovesOutputs) {
   EXPECT_EQ(through_blocks(c, in).samples, through(cpp, in).samples);
   EXPECT_OK(gaussline_separator_stop_removing(c.get()));
   EXPECT_EQ(status_of(c).output_channels, 3);
+}
+
+TEST(C, AnOutputsStatusKeepsTheLayoutOfVersion01) {
+  struct Released {
+    bool active, silent, separated;
+    double power_share, variance, skew, excess_kurtosis, dependence;
+  };
+  EXPECT_EQ(sizeof(gaussline_output_status), sizeof(Released));
+  EXPECT_EQ(offsetof(gaussline_output_status, separated), offsetof(Released, separated));
+  EXPECT_EQ(offsetof(gaussline_output_status, power_share), offsetof(Released, power_share));
+  EXPECT_EQ(offsetof(gaussline_output_status, dependence), offsetof(Released, dependence));
+}
+
+TEST(C, SaysThatAnOutputHasLostItsSource) {
+  const auto c = stage_of(gaussline_separator_create, {.channels = 4, .rate_hz = 48'000});
+  const std::size_t unwanted = 1;
+  EXPECT_OK(gaussline_separator_remove(c.get(), &unwanted, 1));
+  std::array<gaussline_output_status, 4> outputs{};
+  const Signal in = four_mixed(65'536);
+  through_planes(c, in);
+  EXPECT_OK(gaussline_separator_outputs(c.get(), outputs.data(), 4));
+  EXPECT_TRUE(std::ranges::none_of(outputs, &gaussline_output_status::lost));
+
+  Random random(5);
+  through_planes(c, mix(random_mixing(4, random), in));
+  EXPECT_OK(gaussline_separator_outputs(c.get(), outputs.data(), 4));
+  EXPECT_TRUE(outputs[unwanted].lost);
 }
 
 TEST(C, ReadsASensorsCurve) {

@@ -175,7 +175,7 @@ TEST_P(EveryTarget, CorrelatesAndFilters) {
   const Matrix<float> x = noise<float>(1, kCount);
   const auto at = [&](int t) { return t >= 0 && t < kCount ? double{x[0][t]} : 0; };
   Taps taps;
-  kernels().lag_products(x[0], kCount, taps);
+  kernels().lag_products(x[0], x[0], kCount, taps);
   for (int k = 0; k < std::ssize(taps); ++k) {
     EXPECT_NEAR(taps[k], std::inner_product(x[0] + k, x[0] + kCount, x[0], 0.0), 1e-3);
   }

@@ -126,11 +126,17 @@ TEST(Plugins, ASeparatorDoesNotAmplifyASourceThatItHasNotMet) {
   const Signal newcomers = noise(2, kSecond / 10, 0.02F, 3);
   Separator stage({.channels = 2});
   through(stage, nearly_equal);
+  // The stage limits its own outputs only while it learns.
+  stage.freeze();
   ASSERT_GT(peak_of(through(stage, newcomers)), 100 * peak_of(newcomers));
 
-  Host host(2);
-  host.run(nearly_equal);
-  EXPECT_LT(peak_of(host.run(newcomers)), 3 * std::max(peak_of(newcomers), peak_of(nearly_equal)));
+  for (const float freeze : {0.0F, 1.0F}) {
+    Host host(2);
+    host.run(nearly_equal);
+    host.controls[Host::kFreeze] = freeze;
+    EXPECT_LT(peak_of(host.run(newcomers)), 3 * std::max(peak_of(newcomers), peak_of(nearly_equal)))
+        << freeze;
+  }
 }
 
 TEST(Plugins, FreezeWaitsForALockAndResetForgets) {

@@ -82,6 +82,27 @@ def test_components_and_removal():
             bad()
 
 
+@pytest.mark.parametrize("iq", [False, True])
+def test_a_lost_source_is_not_removed(iq):
+    sources, x = radio_mixture(60000) if iq else mixture(60000, 2)
+    separator = gaussline.Separator(2, complex=iq)
+    separator.remove([0])
+    separator.process(x)
+    assert not any(output.lost for output in separator.status().outputs)
+    moved = sources @ [[1, 1], [1, -1]]
+    cleaned = separator.process(moved)
+    assert separator.status().outputs[0].lost is True
+    assert_allclose(cleaned[-1000:], moved[-1000:], atol=1e-4)
+
+
+@pytest.mark.parametrize(("frames", "components"), [(600, 3), (30000, 1)])
+def test_dependence_is_nan_until_measured_and_for_a_lone_output(frames, components):
+    separator = gaussline.Separator(3, components=components)
+    separator.process(mixture(frames)[1])
+    status = separator.status()
+    assert status.outputs[0].active and np.isnan([status.dependence, status.outputs[0].dependence]).all()
+
+
 def test_curves_undo_bent_sensors():
     x = np.random.default_rng(0).uniform(-1, 1, (60000, 2)) @ [[1, 0.6], [0.5, 1]]
     readings = np.tanh(1.5 * x) + 1e9

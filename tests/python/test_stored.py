@@ -72,7 +72,17 @@ def test_a_pickle_gives_what_it_gave(name, again):
         share = 5e-3
     for step in PICKLES[name]["steps"]:
         got = eval(step["run"], names | {"it": it, "gaussline": gaussline})
-        assert_near(plain(got), step["gives"], share, step["run"], ranges.get(step["run"], 0))
+        stored = step["gives"]
+        if isinstance(it, gaussline.Separator) and step["run"] == "it.status()":
+            # A separator from another version measures its verdict again.
+            unjudged = {"separated": False, "dependence": np.nan}
+            stored = stored | unjudged | {"outputs": [output | unjudged for output in stored["outputs"]]}
+        assert_near(plain(got), stored, share, step["run"], ranges.get(step["run"], 0))
+
+
+def test_an_output_pickled_without_lost_is_not_lost():
+    output = pickle.loads((FOLDER / "output_status.pickle").read_bytes())
+    assert output.lost is False and output == dataclasses.replace(output)
 
 
 def load(name):

@@ -24,7 +24,7 @@ export const partsOf = (frame) => (frame.stream.complex ? 2 : 1);
  *   truth: string[], controls: string[]}} stream
  * @property {{model: string, models: string[], window: number, frozen: boolean, removed: number[],
  *   play: string}} settings
- * @property {{locked: boolean, separated: boolean, dependence: number,
+ * @property {{locked: boolean, separated: boolean, dependence: number | null,
  *   outputs: {active: boolean, share: number}[]}} separator
  * @property {number} firstShown
  * @property {number} shown
@@ -34,7 +34,8 @@ export const partsOf = (frame) => (frame.stream.complex ? 2 : 1);
  * @property {{pair: number[], sigmas: number, x: number[], y: number[], matrices: number[][]}} scatter
  * @property {{bend: number, sensors: {truth?: Curve, learned?: Curve, error?: number}[]}} curves
  * @property {{inputs: Cloud[], outputs: Cloud[]}} constellations
- * @property {History<{dependence: number, db: number[], event?: string}> & {outputOfSource: number[]}} trend
+ * @property {History<{dependence: number | null, db: number[], event?: string}> &
+ *   {outputOfSource: number[]}} trend
  * @property {History<{nats?: number, channel?: number}>} surprise
  * @property {{device: string, devices: string[], drive: number, channel: number, result: null | {
  *   input: Levels, predicted: Levels, measured: Levels, distortion: Levels,

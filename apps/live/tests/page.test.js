@@ -183,6 +183,19 @@ test("the radio scene, and a recording of it", async (t) => {
   );
 });
 
+test("a dependence that has not been measured has no figure", async (t) => {
+  const workspace = new Workspace(t);
+  const silence = new Float32Array(2 * 48_000);
+  const live = await workspace.live(["--input", "-", "--input-channels", "2", "--rate", "48000"], silence);
+  const { page, faults } = await workspace.browse(live.url);
+  await until(async () => (await live.frame()).trend.points.length > 1);
+  const { separator, trend } = await live.frame();
+  assert.equal(separator.dependence, null);
+  assert.ok(trend.points.every((point) => point.dependence === null));
+  await page.locator("#trend .legend").getByText("dependence", { exact: true }).waitFor();
+  assert.deepEqual(faults, []);
+});
+
 test("a table's channel names stay text, and all its channels can be reached", async (t) => {
   const workspace = new Workspace(t);
   const names = ["<img src=x>", "<b>bold</b>", ..."cdefghij"];

@@ -38,7 +38,11 @@ class WhitenerStatus:
 
 @dataclass(frozen=True)
 class OutputStatus:
-    """Trust an output when it is `separated`. A complex one's skew and kurtosis are those of its I."""
+    """Trust an output when it is `separated`. A complex one's skew and kurtosis are those of its I.
+
+    `dependence` is NaN until it has been measured, and for a lone output. While an output is `lost` it no
+    longer has its source's pattern, and removing it removes nothing.
+    """
 
     active: bool
     silent: bool
@@ -47,6 +51,7 @@ class OutputStatus:
     skew: float
     excess_kurtosis: float
     dependence: float
+    lost: bool = False
 
 
 @dataclass(frozen=True)

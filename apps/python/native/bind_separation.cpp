@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "binding.hpp"
 #include "gaussline/separator.hpp"
@@ -121,10 +122,10 @@ auto report_separator(const SeparatorStatus& status, const SeparatorConfig& conf
   for (std::size_t i = 0; i < status.outputs.size(); i += parts) {
     const OutputStatus& first = status.outputs[i];
     const OutputStatus& last = status.outputs[i + parts - 1];
-    outputs.append(record<"OutputStatus">(first.active, first.silent, first.separated && last.separated,
-                                          first.power_share + (config.complex ? last.power_share : 0),
-                                          first.skew, first.excess_kurtosis,
-                                          std::max(first.dependence, last.dependence)));
+    outputs.append(record<"OutputStatus">(
+        first.active, first.silent, first.separated && last.separated,
+        first.power_share + (config.complex ? last.power_share : 0), first.skew, first.excess_kurtosis,
+        std::fmax(first.dependence, last.dependence), first.lost || last.lost));
   }
   return record<"SeparatorStatus">(to_record(status.counts), status.frozen, status.locked, status.separated,
                                    status.rank / parts, status.dependence, status.relocks,

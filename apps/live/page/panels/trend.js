@@ -51,10 +51,17 @@ export function trendPanel({ stream: { truth } }) {
       );
       dependence.markEvents(trend.points, !scored);
       dependence.line(
-        trend.points.map((point) => [point.t, Math.log10(point.dependence)]),
+        trend.points.map((point) => [
+          point.t,
+          point.dependence === null ? null : Math.log10(point.dependence),
+        ]),
         ink.text,
       );
-      setText(key.items[truth.length], `dependence ${(100 * separator.dependence).toFixed(2)}%`);
+      const left = separator.dependence;
+      setText(
+        key.items[truth.length],
+        left === null ? "dependence" : `dependence ${(100 * left).toFixed(2)}%`,
+      );
     },
   });
 }
