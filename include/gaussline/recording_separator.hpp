@@ -2,6 +2,7 @@
 //
 // On a steady mixture that is the separator's last matrix, frozen. Where the mixture jumps or drifts, or a
 // channel dies, each stretch gets the matrix that fits it, with its outputs numbered as the last one's are.
+// A recording with fewer frames than its matrix has weights is fitted whole, as a table is by Ica.
 // It is for work offline: it allocates as it learns.
 #pragma once
 

@@ -133,6 +133,10 @@ class Separator : public Stage {
   [[nodiscard]] const SensorCurve& curve(std::size_t channel) const;
 
  private:
+  friend class RecordingSeparator;
+  /// Fits the matrix to the newest frames all at once. The separator is frozen.
+  void fit_newest(std::size_t frames);
+
   struct Impl;
   /// The base owns it.
   Impl* impl_;

@@ -306,6 +306,13 @@ void Separator::remove(std::span<const std::size_t> outputs) {
   if (impl_->remover.choose(outputs, impl_->config.complex) || !impl_->removing) impl_->set_removing(true);
 }
 
+void Separator::fit_newest(std::size_t frames) {
+  if (!impl_->unmixer.fit_newest(frames)) return;
+  impl_->verdict.forget();
+  impl_->update_gains(true);
+  impl_->publish(0);
+}
+
 void Separator::stop_removing() noexcept {
   if (impl_->removing) impl_->set_removing(false);
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/golden.hpp"
+#include "ica/batch_fit.hpp"
 #include "kernels/products.hpp"
 
 namespace gaussline {
@@ -239,6 +240,35 @@ void Unmixer::unlock() noexcept {
   if (!locked()) return;
   ++relocks_;
   phase_ = Phase::kSettling;
+}
+
+bool Unmixer::fit_newest(std::size_t frames) {
+  const std::uint64_t hops =
+      std::min<std::uint64_t>(frames / stride_ / kHopFrames, window_.hops() - window_.oldest_hop());
+  if (hops * kHopFrames < 2 * plan_.channels) return false;
+  std::vector<float> samples(plan_.channels * hops * kHopFrames);
+  const OutputView x = planar(samples, plan_.channels);
+  for (std::size_t k = 0; k < hops; ++k) {
+    const Rows<const float> hop = window_.hop(window_.hops() - hops + k);
+    for (std::size_t c = 0; c < plan_.channels; ++c) std::copy_n(hop[c], kHopFrames, &x(k * kHopFrames, c));
+  }
+  const BatchFit fit = fit_unmixing(x, plan_.outputs, nullptr);
+  if (!fit.converged || fit.rank() == 0) return false;
+  Matrix<float> filters(plan_.outputs, plan_.channels);
+  Matrix<double> patterns(plan_.outputs, plan_.channels);
+  filters.fill([&](std::size_t i, std::size_t c) { return i < fit.rank() ? fit.filters[i][c] : 0; });
+  patterns.fill([&](std::size_t i, std::size_t c) { return i < fit.rank() ? fit.patterns[i][c] : 0; });
+  unmixing_.set(filters, patterns);
+  identities_.reset();
+  challenger_.stop();
+  restart(fit.rank(), hops);
+  replaced_ = false;
+  lock();
+  for (std::uint64_t hop = window_.hops() - hops; hop < window_.hops(); ++hop) {
+    multiply(outputs_, filters, window_.hop(hop));
+    moments_.observe(outputs_);
+  }
+  return true;
 }
 
 void Unmixer::serialize(State& state, Archive* scratch) {

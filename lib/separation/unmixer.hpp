@@ -39,6 +39,9 @@ class Unmixer {
   /// Learns from a screened hop. With `flush`, also from frames that do not yet fill a hop of the window.
   void take(const InputScreen& screen, std::size_t frames, bool flush, StreamCounts& counts) noexcept;
   void tick(const InputScreen& screen) noexcept;
+  /// Replaces the matrix with a batch fit to the newest frames, if that converges. For real frames; it
+  /// allocates.
+  bool fit_newest(std::size_t frames);
   /// Asks for a round of searches.
   void doubt() noexcept;
   /// B <- (I - step) B, for a step that was worked out elsewhere.

@@ -112,6 +112,18 @@ TEST_F(Recording, FindsNoJumpAmongHeldNotes) {
   }
 }
 
+TEST_F(Recording, FitsAWideShortOneWhole) {
+  const Signal s = sources(std::vector(64, Shape::kLaplace), 3000, random_);
+  Signal x = mix(random_mixing(64, random_), s);
+  Separator separator({.channels = 64});
+  RecordingSeparator recording(separator);
+  recording.learn(x.view());
+  recording.finish(1);
+  recording.apply(x.view(), x.view());
+  EXPECT_GT(separation_db(x, s, 0, s.frames), 13);
+  EXPECT_EQ(separator.status().rank, 64U);
+}
+
 TEST_F(Recording, FollowsADrift) {
   const Table first = random_mixing(3, random_, 3);
   for (std::size_t t = 0; t < kRecordingFrames; t += 64) {

@@ -54,8 +54,18 @@ struct RecordingSeparator::Impl {
     if (config.model == Model::kLinear) sample.add(in);
   }
 
+  /// One frame after another cannot teach a matrix that has more weights than there are frames.
+  [[nodiscard]] bool wide_and_short(std::uint64_t frames) const noexcept {
+    return config.model == Model::kLinear && !config.complex && config.sources.empty() &&
+           core().counts.frames == learned && frames < config.components * config.components;
+  }
+
   void finish(std::size_t passes) {
     separator.freeze();
+    if (wide_and_short(learned / passes)) {
+      separator.fit_newest(learned / passes);
+      log = {};
+    }
     if (Filter* const filter = separator.filter()) filter->reset();
     if (removed) {
       // The outputs are chosen by what they hold now.
