@@ -1,10 +1,9 @@
 // The one model of the sources, from which the tracker takes its scores and the trial its costs. An output y
-// costs a weighted mean of two terms, at every rate and for real and complex signals alike:
+// costs a weighted mean of two terms, for real and complex signals alike:
 //
 //   shape      -log f(y / u) + log u     f is a Parzen estimate, and u the output's usual level.
-//   spectrum   -log g(e / s) + log s     e is the error of linear prediction, s its level in this hop, and g
-//   its
-//                                        own Parzen estimate.
+//   spectrum   -log g(e / s) + log s     e is the error of linear prediction, s its level in this hop,
+//                                        and g its own Parzen estimate.
 //
 // The first tells apart sources that are not Gaussian, and the second those whose spectra or levels differ.
 // Each counts through its curvature, so the term that tells more decides.
@@ -100,7 +99,6 @@ class SourceModel {
     float smoothness = 0;
     float measured_hops = 0;
     float likeness = 0;
-    /// The least recent level of the prediction error, as white noise at the output.
   };
 
   /// Of a hop's prediction error, which is in `errors_`.

@@ -79,6 +79,8 @@ struct Separator::Impl final : StageCore {
   }
 
   void run(InputView in, OutputView out) noexcept override {
+    // A stored verdict is about another recording.
+    if (in.frames() > 0 && std::exchange(unused, false) && frozen) verdict.forget();
     for (std::size_t done = 0; done < in.frames();)
       done += pass(in.slice(done, in.frames() - done), out.slice(done, in.frames() - done));
   }
@@ -278,6 +280,8 @@ struct Separator::Impl final : StageCore {
   // Scratch.
   /// It has been frozen or loaded since the last hop, and may now be given another recording.
   bool stream_may_change = true;
+  /// It has had no frames since it was made or loaded.
+  bool unused = true;
   SeparatorStatus status;
   std::vector<SensorCurve> shown_curves;
   std::vector<float> gaussianized;

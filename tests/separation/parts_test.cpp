@@ -101,10 +101,19 @@ TEST(LapCounter, CountsARecordingThatGoesRoundOnlyOnce) {
   Random random(4);
   const Signal x = sources({Shape::kNormal, Shape::kNormal}, 20 * kHopFrames, random);
   LapCounter laps;
-  for (int lap = 0; lap < 3; ++lap) {
+  for (int lap = 0; lap < 5; ++lap) {
     for (std::size_t first = 0; first < x.frames; first += kHopFrames) laps.add(hop_of(x, first), kHopFrames);
-    EXPECT_EQ(laps.distinct_frames(), x.frames);
   }
+  EXPECT_EQ(laps.distinct_frames(), x.frames);
+}
+
+TEST(LapCounter, DoesNotTakeClippingForLaps) {
+  Random random(5);
+  Signal x = sources({Shape::kLaplace, Shape::kLaplace}, 100 * kHopFrames, random);
+  for (float& sample : x.samples) sample = std::clamp(sample, -1.0F, 1.0F);
+  LapCounter laps;
+  for (std::size_t first = 0; first < x.frames; first += kHopFrames) laps.add(hop_of(x, first), kHopFrames);
+  EXPECT_EQ(laps.distinct_frames(), x.frames);
 }
 
 TEST(BurstLimiter, CutsOnlyWhatIsFarLargerThanTheInput) {

@@ -39,6 +39,15 @@ TEST_P(Trust, AFrozenMatrixIsJudgedOnTheFramesNowPassing) {
   EXPECT_FALSE(separator_.status().separated);
 }
 
+TEST_P(Trust, AStoredVerdictIsNotGivenForAnotherRecording) {
+  through(separator_, x_);
+  Separator loaded = Separator::load(separator_.save());
+  loaded.freeze();
+  through(loaded, elsewhere_.slice(0, 100));
+  EXPECT_FALSE(loaded.status().separated);
+  EXPECT_TRUE(std::isnan(loaded.status().dependence));
+}
+
 TEST_P(Trust, RemovesNothingOnceItsSourceIsLostUntilItIsChosenAfresh) {
   const std::array unwanted{best_output(through(separator_, x_), s_, 1, 30000, 1024)};
   separator_.remove(unwanted);

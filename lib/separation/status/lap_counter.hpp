@@ -1,11 +1,13 @@
 // How many different frames a stream has brought, if it is one recording going round and round. Frames that
-// come again are no new evidence. It knows a lap by the return of the frame with the highest first sample.
+// come again are no new evidence. It knows a lap by the return of the frame with the highest first sample,
+// twice at the same interval.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <utility>
 
 #include "base/matrix.hpp"
 #include "kernels/kernels.hpp"
@@ -23,7 +25,9 @@ class LapCounter {
       for (std::size_t c = 0; c < x.rows(); ++c) sum += x[c][t];
       const bool again = highest == record_ && sum == record_sum_;
       if (again || highest > record_) {
-        lap_ = again ? frames_ + t - record_at_ : 0;
+        // Clipping brings the same frame back too, but at no fixed interval.
+        const std::uint64_t interval = again ? frames_ + t - record_at_ : 0;
+        lap_ = interval == std::exchange(interval_, interval) ? interval : 0;
         record_ = highest;
         record_sum_ = sum;
         record_at_ = frames_ + t;
@@ -36,7 +40,7 @@ class LapCounter {
     return lap_ > 0 ? std::min(frames_, std::max(lap_, kShortestLap)) : frames_;
   }
 
-  void serialize(Archive& archive) { archive(frames_, lap_, record_, record_sum_, record_at_); }
+  void serialize(Archive& archive) { archive(frames_, lap_, interval_, record_, record_sum_, record_at_); }
 
  private:
   /// A shorter one is the period of a tone, or a symbol that came up again.
@@ -44,6 +48,7 @@ class LapCounter {
 
   std::uint64_t frames_ = 0;
   std::uint64_t lap_ = 0;
+  std::uint64_t interval_ = 0;
   float record_ = std::numeric_limits<float>::lowest();
   double record_sum_ = 0;
   std::uint64_t record_at_ = 0;

@@ -77,7 +77,9 @@ bool Verdict::observe(const InputScreen& screen, std::size_t frames, const Unmix
   multiply(outputs_, unmixer.unmixing().filters(), window_.hop(hop));
   for (std::size_t i = 0; i < outputs_.rows(); ++i) {
     // Outputs are learned at about unit power, and the sums must stay within a float.
-    if (!(kernels().dot(outputs_[i], outputs_[i], kHopFrames) < 1e16F)) return false;
+    if (kernels().dot(outputs_[i], outputs_[i], kHopFrames) < 1e16F) continue;
+    forget();
+    return false;
   }
   ++looks_;
   measures_.observe(outputs_,
