@@ -45,8 +45,8 @@ add_subdirectory(price)
 add_subdirectory(c)
 add_subdirectory(tables)
 if(GAUSSLINE_BUILD_APPS)
-  gaussline_test(scene_tests SOURCES scenes/scene_test.cpp live/monitors_test.cpp
-                 LIBRARIES gaussline_meters gaussline_count_allocations)
+  gaussline_test(scene_tests SOURCES scenes/scene_test.cpp scenes/steady_scene_test.cpp live/monitors_test.cpp
+                 LIBRARIES gaussline_meters gaussline_test_signals gaussline_count_allocations)
   add_subdirectory(bench)
   add_subdirectory(lv2)
   add_subdirectory(io)
