@@ -136,6 +136,8 @@ class Separator : public Stage {
   friend class RecordingSeparator;
   /// Fits the matrix to the newest frames all at once. The separator is frozen.
   void fit_newest(std::size_t frames);
+  /// Every output stands for whatever it now holds.
+  void release_sources() noexcept;
 
   struct Impl;
   /// The base owns it.

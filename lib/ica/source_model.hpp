@@ -74,6 +74,8 @@ class SourceModel {
 
   [[nodiscard]] const std::vector<float>& powers() const noexcept { return powers_; }
   [[nodiscard]] const std::vector<float>& floors() const noexcept { return floors_; }
+  /// Of the last hop: see ScoredHop.
+  [[nodiscard]] const std::vector<float>& heard() const noexcept { return hop_.heard; }
   /// For each output, over how many hops a chance likeness to another such signal would last: 1 for noise or
   /// anything else that the predictor whitens, and many for a held note.
   [[nodiscard]] const std::vector<float>& persistence() const noexcept { return persistence_; }

@@ -80,7 +80,7 @@ struct Separator::Impl final : StageCore {
 
   void run(InputView in, OutputView out) noexcept override {
     // A stored verdict is about another recording.
-    if (in.frames() > 0 && std::exchange(unused, false) && frozen) verdict.forget();
+    if (in.frames() > 0 && std::exchange(unused, false) && frozen) verdict.expect_another_stream();
     for (std::size_t done = 0; done < in.frames();)
       done += pass(in.slice(done, in.frames() - done), out.slice(done, in.frames() - done));
   }
@@ -312,9 +312,13 @@ void Separator::remove(std::span<const std::size_t> outputs) {
 
 void Separator::fit_newest(std::size_t frames) {
   if (!impl_->unmixer.fit_newest(frames)) return;
-  impl_->verdict.forget();
+  impl_->verdict.expect_another_stream();
   impl_->update_gains(true);
   impl_->publish(0);
+}
+
+void Separator::release_sources() noexcept {
+  for (std::size_t i = 0; i < impl_->config.components; ++i) impl_->unmixer.identities().release(i);
 }
 
 void Separator::stop_removing() noexcept {

@@ -123,7 +123,7 @@ bool Unmixer::learn_new(Rows<const float> x) noexcept {
   const float persistence = bound_persistence();
   const bool coloured = plan_.sound && tracker_.model().smoothness() > 0.5F;
   const bool lagging = memory_.watch(tracker_.gradient(), tracker_.hop_curvature(), persistence_, persistence,
-                                     rank_, locked());
+                                     rank_, locked(), coloured);
   const bool unexplained = rank_ < plan_.channels && window_.hops() % 4 == 0 &&
                            leftover_monitor_.observe(x, outputs_, unmixing_.patterns());
   if (lagging && locked() && memory_.spent()) {
@@ -142,7 +142,7 @@ bool Unmixer::learn(Rows<const float> x, bool unseen) noexcept {
   if (!tracker_.observe(outputs_, unseen, (memory_.hops() + 1) * (revisiting ? kRevisitingMemoryFactor : 1)))
     return false;
   Matrix<float>& step = tracker_.solve();
-  if (unseen) memory_.lead(step);
+  if (unseen) memory_.lead(step, tracker_.model().heard());
   steer(step);
   return true;
 }

@@ -38,9 +38,9 @@ def make_inputs(folder: Path, examples: Path) -> None:
     symbols = rng.choice([-0.5, 0.5], size=(2_000, 2)).repeat(8, axis=0)
     write(symbols + 0.02 * rng.normal(size=symbols.shape), 8e6, "qpsk.cf32", "capture.cu8")
 
-    write(mixture(2_400, 12), 160, "S001R01.edf", "rest.edf", "task.edf")
-    electrodes = [f"EXG Channel {k}" for k in range(4)]
-    write_table("OpenBCI-RAW.txt", ["%Sample Rate = 250 Hz\nAccel Channel 0", *electrodes], mixture(2_500, 5))
+    write(mixture(2_400, 32), 160, "S001R01.edf", "rest.edf", "task.edf")
+    electrodes = [f"EXG Channel {k}" for k in range(8)]
+    write_table("OpenBCI-RAW.txt", ["%Sample Rate = 250 Hz\nAccel Channel 0", *electrodes], mixture(2_500, 9))
 
     for name in ("pump.csv", "today.csv", "train.csv", "test.csv"):
         state = np.arange(1_000)[:, None] // 500

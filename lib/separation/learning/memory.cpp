@@ -19,16 +19,18 @@ constexpr float kGrowthWhileDrifting = kMemoryGrowth / 3;
 /// Independent looks that the test spans.
 constexpr float kTestedLooks = 32;
 /// In standard deviations of the pairs' mean.
-constexpr float kLagThreshold = 2.8F;
+constexpr float kLagThreshold = 3.1F;
 constexpr float kCautiousFromHops = 128;
 /// What a standard deviation beyond the threshold takes off the memory's logarithm, and the most a hop can.
 constexpr float kCutPerExcess = 0.05F;
 constexpr float kDeepestCut = 0.3F;
 /// Of the matrix's age: a memory that has been cut below this is chasing a drift.
-constexpr float kDriftingShare = 0.2F;
+constexpr float kDriftingShare = 0.35F;
+/// Coloured sound leans for longer by chance.
+constexpr float kColouredDriftingShare = 0.2F;
 /// Hops of coloured sound overlap in what they tell.
 constexpr float kColouredWorth = 0.7F;
-constexpr float kStray = 0.15F;
+constexpr float kStray = 0.025F;
 
 }  // namespace
 
@@ -75,17 +77,19 @@ float Memory::test_pairs(const Matrix<float>& gradient, const Matrix<float>& var
 
 bool Memory::watch(const Matrix<float>& gradient, const Matrix<float>& variance,
                    std::span<const float> persistence, float stream_persistence, std::size_t rank,
-                   bool locked) noexcept {
+                   bool locked, bool coloured) noexcept {
   if (rank < 2) return false;
   const auto pairs = static_cast<float>(rank * (rank - 1));
-  // Real sources stray from the model by a margin that more pairs do not average away.
-  const float lean =
-      (test_pairs(gradient, variance, persistence) / pairs - 1) / (std::sqrt(3 / pairs) + kStray);
+  // Real sources stray from the model by a margin that more pairs do not average away: many sources are
+  // seldom all independent.
+  const float lean = (test_pairs(gradient, variance, persistence) / pairs - 1) /
+                     (std::sqrt(3 / pairs) + kStray * std::sqrt(static_cast<float>(rank)));
   // A long memory has seen chance reach further, and has more to lose. True drift soon clears the higher bar.
   const float excess = lean - kLagThreshold - std::log2(std::max(hops_ / kCautiousFromHops, 1.0F));
   if (!(excess > 0)) return false;
   // A lag is drift if it outlasts the first cuts.
-  if (locked && hops_ < kDriftingShare * std::min(static_cast<float>(age_hops_), kLongestMemoryHops))
+  if (locked && hops_ < (coloured ? kColouredDriftingShare : kDriftingShare) *
+                            std::min(static_cast<float>(age_hops_), kLongestMemoryHops))
     velocity_.start();
   const float kept = std::exp(-std::min(kCutPerExcess * excess, kDeepestCut));
   shortest_ = kShortestMemoryHops * stream_persistence;
@@ -102,8 +106,8 @@ std::uint64_t Memory::span_hops() const noexcept {
   return std::min(static_cast<std::uint64_t>(std::ceil(hops_ / kMemoryGrowth)), age_hops_);
 }
 
-void Memory::lead(Matrix<float>& step) noexcept {
-  velocity_.lead(step, std::max(hops_, kShortestMemoryHops));
+void Memory::lead(Matrix<float>& step, std::span<const float> heard) noexcept {
+  velocity_.lead(step, heard, std::max(hops_, kShortestMemoryHops));
 }
 
 void Memory::serialize(Archive& evidence, Archive* scratch) {

@@ -26,7 +26,7 @@ class Memory {
   /// Tests a new hop's gradient, and returns whether the matrix is lagging. Until it has `locked`, that is
   /// convergence and not drift.
   bool watch(const Matrix<float>& gradient, const Matrix<float>& variance, std::span<const float> persistence,
-             float stream_persistence, std::size_t rank, bool locked) noexcept;
+             float stream_persistence, std::size_t rank, bool locked, bool coloured) noexcept;
 
   [[nodiscard]] float hops() const noexcept { return hops_; }
   /// It has been cut so far that the matrix rests on next to nothing.
@@ -35,7 +35,7 @@ class Memory {
   [[nodiscard]] std::uint64_t span_hops() const noexcept;
   [[nodiscard]] bool drifting() const noexcept { return velocity_.running(); }
   /// Adds the drift to a new hop's step.
-  void lead(Matrix<float>& step) noexcept;
+  void lead(Matrix<float>& step, std::span<const float> heard) noexcept;
 
   void serialize(Archive& evidence, Archive* scratch);
 

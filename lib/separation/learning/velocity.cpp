@@ -9,6 +9,8 @@ constexpr float kVelocityGain = 0.4F;
 constexpr float kProbation = 3;
 /// V^2 over its chance value. True drift reaches hundreds; a one-off correction mistaken for it does not.
 constexpr float kLeastSignificance = 20;
+/// A hop.
+constexpr float kUnheardFading = 0.1F;
 
 }  // namespace
 
@@ -24,7 +26,7 @@ void Velocity::stop() noexcept {
   running_ = false;
 }
 
-void Velocity::lead(Matrix<float>& step, float memory_hops) noexcept {
+void Velocity::lead(Matrix<float>& step, std::span<const float> heard, float memory_hops) noexcept {
   if (!running_) return;
   const float gain = kVelocityGain / memory_hops;
   const float keep = 1 - 2 / memory_hops;
@@ -33,7 +35,8 @@ void Velocity::lead(Matrix<float>& step, float memory_hops) noexcept {
   for (std::size_t i = 0; i < step.rows(); ++i) {
     for (std::size_t j = 0; j < step.columns(); ++j) {
       const float change = gain * step[i][j];
-      const float velocity = velocity_[i][j] += change;
+      const float velocity = velocity_[i][j] =
+          (1 - (1 - heard[j]) * kUnheardFading) * velocity_[i][j] + change;
       const float chance = chance_[i][j] = keep * chance_[i][j] + change * change;
       step[i][j] += velocity;
       if (!(chance > 0)) continue;

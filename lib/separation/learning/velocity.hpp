@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "base/matrix.hpp"
 #include "state/archive.hpp"
@@ -18,8 +19,8 @@ class Velocity {
   void start() noexcept;
   [[nodiscard]] bool running() const noexcept { return running_; }
 
-  /// Learns from a new hop's step, and adds V to it.
-  void lead(Matrix<float>& step, float memory_hops) noexcept;
+  /// Learns from a new hop's step, and adds V to it. What is not `heard` cannot be checked, so its V fades.
+  void lead(Matrix<float>& step, std::span<const float> heard, float memory_hops) noexcept;
 
   void serialize(Archive& archive) { archive(velocity_, chance_, hops_since_drift_, running_); }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "ica/matching.hpp"
 #include "ica/unmixing.hpp"
@@ -167,7 +168,9 @@ void renumber(StretchList& stretches) {
 std::vector<Stretch> settle(std::vector<Stretch> stretches, const FrameSample& sample, bool complex) {
   // The first matrix at a new rank is often a poor one, and would not do as a stand-in.
   drop_needless(stretches, sample);
-  drop_lower_ranks(stretches);
+  // Each one that goes gives the one before it a new neighbour.
+  for (std::size_t size = 0; std::exchange(size, stretches.size()) != stretches.size();)
+    drop_lower_ranks(stretches);
   drop_needless(stretches, sample);
   for (std::size_t round = 0; round < kMostLaggedStretches; ++round) take_up_lag(stretches, sample);
   for (std::size_t k = 1; k < stretches.size(); ++k) {

@@ -67,11 +67,8 @@ struct RecordingSeparator::Impl {
       log = {};
     }
     if (Filter* const filter = separator.filter()) filter->reset();
-    if (removed) {
-      // The outputs are chosen by what they hold now.
-      separator.remove({});
-      separator.remove(*removed);
-    }
+    separator.release_sources();
+    if (removed) separator.remove(*removed);
     stretches.clear();
     next = 0;
     if (config.model != Model::kLinear) return;

@@ -15,6 +15,7 @@ constexpr double kLooksASecond = 16;
 constexpr float kRememberedLooks = 128;
 constexpr std::uint64_t kLooksAJudgement = 4;
 constexpr std::uint64_t kFewestLooks = 8;
+constexpr std::uint64_t kMostPatience = 128;
 constexpr float kMostDependence = 0.1F;
 /// A verdict of "separated" stands until a measure is this much past its limit, so that it does not flicker.
 constexpr float kHysteresis = 1.4F;
@@ -43,15 +44,23 @@ Verdict::Verdict(const Plan& plan, Model model)
 void Verdict::reset() noexcept {
   window_.reset();
   laps_ = {};
+  expect_another_stream();
+}
+
+void Verdict::expect_another_stream() noexcept {
   looks_ = 0;
   patience_ = kFewestLooks;
   forget();
 }
 
 void Verdict::forget() noexcept {
-  // Where matrices keep replacing one another, none of them is right.
-  if (looks_ >= kFewestLooks)
-    patience_ = looks_ < 8 * patience_ + 64 ? std::min<std::uint64_t>(2 * patience_, 256) : kFewestLooks;
+  // Few looks cannot show much dependence. So where matrices keep replacing one another, or the last one was
+  // found wanting, the next must last about as long before it is believed.
+  if (looks_ >= kFewestLooks) {
+    const std::uint64_t wanted =
+        std::max(whole_ ? 0 : looks_, looks_ < 8 * patience_ + 64 ? 2 * patience_ : 0);
+    patience_ = std::clamp(wanted, kFewestLooks, kMostPatience);
+  }
   measure_afresh();
   std::ranges::fill(separated_, 0);
   std::ranges::fill(dependences_, std::numeric_limits<float>::quiet_NaN());

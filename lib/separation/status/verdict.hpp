@@ -25,6 +25,8 @@ class Verdict {
  public:
   Verdict(const Plan& plan, Model model);
   void reset() noexcept;
+  /// Forgets the verdicts, and how earlier matrices fared.
+  void expect_another_stream() noexcept;
   /// For a new matrix.
   void forget() noexcept;
   /// For what may be another stream. The verdicts stand until it has been measured.
