@@ -118,7 +118,7 @@ class SourceModel {
   Level predict(std::size_t i, const Matrix<float>& y) noexcept;
   [[nodiscard]] float shape_power(std::size_t i) const noexcept;
   void score_shape(std::size_t i, const Matrix<float>& y, float weight, float novelty) noexcept;
-  void score_spectrum(std::size_t i, const Matrix<float>& y, float weight, bool unseen) noexcept;
+  void score_spectrum(std::size_t i, const Matrix<float>& y, float share, bool unseen) noexcept;
   [[nodiscard]] float spectrum_share() const noexcept;
   void follow_persistence(std::size_t i, const Level& level) noexcept;
   const Matrix<float>& align(const Matrix<float>& y) noexcept;

@@ -82,7 +82,7 @@ std::vector<std::complex<double>> symbols(std::size_t kind, std::size_t frames, 
 bool is_complex(Sources sources) { return sources == Sources::kIqBands || sources == Sources::kSymbols; }
 
 Table scene_mixing(std::size_t count, bool complex, Random& random) {
-  const Table real = random_mixing(count, random, 5);
+  Table real = random_mixing(count, random, 5);
   if (!complex) return real;
   const Table turn = random_mixing(count, random, 1);
   Table left(2 * count, std::vector<double>(2 * count));
@@ -206,6 +206,40 @@ double peak_length(const Signal& x) {
   return std::sqrt(peak);
 }
 
+float pulse(Random& random) { return random.uniform() < 0.005 ? static_cast<float>(random.normal()) : 0; }
+
+void fill_source(Sources sources, std::size_t k, double rate_hz, Signal& s, Random& random) {
+  constexpr std::array kShapes{Shape::kLaplace, Shape::kUniform, Shape::kExponential, Shape::kBimodal};
+  const std::size_t parts = is_complex(sources) ? 2 : 1;
+  const double lowest_cycles = parts == 2 ? -0.1 : 0.03;
+  const std::size_t frames = s.frames;
+  const std::span<float> row = s[parts * k];
+  if (sources == Sources::kNoise || sources == Sources::kFilteredNoise) {
+    const Shape shape = kShapes[sources == Sources::kNoise ? k % kShapes.size() : 0];
+    std::ranges::generate(row, [&] { return static_cast<float>(draw(shape, random)); });
+    if (sources == Sources::kFilteredNoise) colour(row, 0.9);
+  } else if (sources == Sources::kTalkers) {
+    static const Signal voices = talkers(3, 104'000);
+    upsample(voices[k], random.next() % voices.frames, static_cast<std::size_t>(rate_hz / 8000), row);
+  } else if (sources == Sources::kNotes) {
+    play_notes(row, rate_hz, random);
+  } else if (sources == Sources::kTones) {
+    const double hz = 50 + 10 * static_cast<double>(k) + random.uniform();
+    for (std::size_t t = 0; t < frames; ++t)
+      row[t] = static_cast<float>(std::sin(kTurn * hz * t / rate_hz + hz));
+  } else if (sources == Sources::kPulses) {
+    std::ranges::generate(row, [&] { return pulse(random); });
+  } else {
+    const double cycles = lowest_cycles + 0.1 * static_cast<double>(k);
+    const auto z =
+        sources == Sources::kSymbols ? symbols(k, frames, random) : band_noise(cycles, frames, random);
+    for (std::size_t t = 0; t < frames; ++t) {
+      s[parts * k + parts - 1][t] = static_cast<float>(z[t].imag());
+      row[t] = static_cast<float>(z[t].real());
+    }
+  }
+}
+
 std::vector<SceneKind> all_kinds() {
   std::vector<SceneKind> kinds{
       {"noise, 100 Hz", Sources::kNoise, 4, 100, 20'000},
@@ -252,35 +286,11 @@ const std::vector<SceneKind>& scene_kinds() {
 }
 
 Signal make_sources(Sources sources, std::size_t count, double rate_hz, std::size_t frames, Random& random) {
-  constexpr std::array kShapes{Shape::kLaplace, Shape::kUniform, Shape::kExponential, Shape::kBimodal};
   const std::size_t parts = is_complex(sources) ? 2 : 1;
   Signal s(parts * count, frames);
   for (std::size_t k = 0; k < count; ++k) {
     const std::span<float> row = s[parts * k];
-    if (sources == Sources::kNoise || sources == Sources::kFilteredNoise) {
-      const Shape shape = kShapes[sources == Sources::kNoise ? k % kShapes.size() : 0];
-      for (float& sample : row) sample = static_cast<float>(draw(shape, random));
-      if (sources == Sources::kFilteredNoise) colour(row, 0.9);
-    } else if (sources == Sources::kTalkers) {
-      static const Signal voices = talkers(3, 104'000);
-      upsample(voices[k], random.next() % voices.frames, static_cast<std::size_t>(rate_hz / 8000), row);
-    } else if (sources == Sources::kNotes) {
-      play_notes(row, rate_hz, random);
-    } else if (sources == Sources::kTones) {
-      const double hz = 50 + 10 * static_cast<double>(k) + random.uniform();
-      for (std::size_t t = 0; t < frames; ++t)
-        row[t] = static_cast<float>(std::sin(kTurn * hz * t / rate_hz + hz));
-    } else if (sources == Sources::kPulses) {
-      for (float& sample : row) sample = random.uniform() < 0.005 ? static_cast<float>(random.normal()) : 0;
-    } else {
-      const double cycles = (parts == 2 ? -0.1 : 0.03) + 0.1 * static_cast<double>(k);
-      const auto z =
-          sources == Sources::kSymbols ? symbols(k, frames, random) : band_noise(cycles, frames, random);
-      for (std::size_t t = 0; t < frames; ++t) {
-        s[parts * k + parts - 1][t] = static_cast<float>(z[t].imag());
-        row[t] = static_cast<float>(z[t].real());
-      }
-    }
+    fill_source(sources, k, rate_hz, s, random);
     const std::span<float> whole(row.data(), parts * frames);
     const auto gain = static_cast<float>(1 / std::sqrt(covariance(whole, whole)));
     for (float& sample : whole) sample *= gain;

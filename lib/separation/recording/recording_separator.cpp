@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <tuple>
 
 #include "base/require.hpp"
 #include "dsp/stage_core.hpp"
@@ -120,7 +121,7 @@ struct RecordingSeparator::Impl {
         std::uint64_t missing = 0;
         applied += frames;
         const OutputView y = path.map.apply(remover.mend(x, frames), frames, out.channels(), missing);
-        if (removed) remover.take_out(x, y);
+        if (removed) std::ignore = remover.take_out(x, y);
         return y;
       });
     }

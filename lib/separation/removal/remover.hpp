@@ -50,7 +50,7 @@ class Remover {
   }
   /// Replaces `part`, which the map made of the mended frames, with `x` less it. Returns how many samples
   /// were missing.
-  std::uint64_t take_out(Rows<const float> x, const OutputView& part) const noexcept;
+  [[nodiscard]] std::uint64_t take_out(Rows<const float> x, const OutputView& part) const noexcept;
 
   void serialize(Archive& kept, Archive* scratch) {
     kept(removed_);
