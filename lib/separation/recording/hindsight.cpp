@@ -22,6 +22,7 @@ constexpr double kOwnMatrixMarginPerOutput = 0.003;
 constexpr double kUnprovenMargin = 1;
 constexpr std::uint64_t kProvenLength = 4;
 constexpr std::size_t kMostLaggedStretches = 2;
+constexpr double kLeastLeak = 0.003;
 constexpr double kSamePatternShare = 0.95;
 /// A matrix with a channel more serves for a stretch up to this many times its own.
 constexpr std::uint64_t kLongestStandIn = 4;
@@ -68,6 +69,18 @@ bool stands_in(const Stretch& full, const Stretch& lesser, std::uint64_t frames)
   return matched == rank_of(lesser);
 }
 
+/// The share of a stretch's power that another's matrix would send to the wrong outputs.
+double leak_through(const Stretch& other, const Stretch& stretch) {
+  const Matrix<double> shares = pattern_shares(other.mixture, stretch.mixture);
+  double leak = 0;
+  for (std::size_t j = 0; j < shares.columns(); ++j) {
+    double kept = 0;
+    for (std::size_t i = 0; i < shares.rows(); ++i) kept = std::max(kept, std::abs(shares[i][j]));
+    leak += stretch.status.outputs[j].power_share * (1 - kept);
+  }
+  return leak;
+}
+
 void drop_lower_ranks(StretchList& stretches) {
   for (auto first = stretches.begin(); first != stretches.end();) {
     const auto end =
@@ -94,7 +107,10 @@ void drop_needless(StretchList& stretches, const FrameSample& sample) {
     const bool unproven =
         later->status.separated && std::none_of(first, later, separated) &&
         kProvenLength * (later->start.frame - first->start.frame) < later->taken - later->start.frame;
-    if (comparable && !(gain_over(*later, {first, later}, sample) > (unproven ? kUnprovenMargin : margin))) {
+    // Where a source has hardly sounded yet, a matrix can fit the frames well and still be wrong about it.
+    const bool same = !drift && later->start.jumped && leak_through(*later, *first) < kLeastLeak;
+    if (comparable &&
+        (same || !(gain_over(*later, {first, later}, sample) > (unproven ? kUnprovenMargin : margin)))) {
       later->extend_back(first->start);
       later = stretches.erase(first, later);
     } else {
